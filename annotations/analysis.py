@@ -34,7 +34,7 @@ class Analyser:
         folder = Path(models.folder) if models.folder else None
         self._pipeline = PyannotePipeline(models.pipeline) if models.diarizer == "pyannote" else None
         self._whisper = Whisper(models.asr) if models.asr else None
-        self._embedder = load_embedder(models.embedder, folder)
+        self._embedder = load_embedder(models.embedder, folder, exact=False)
         self._segmenter = Segmenter(folder)
         self._thresholds = models.cosines()
 

@@ -8,10 +8,10 @@ import numpy as np
 from annotations.features import cepstra, features_of
 from annotations.gmm import Gmm
 from annotations.hashes import sha256_of
-from annotations.models import CAMPPLUS, load_onnx, locate
+from annotations.models import CAMPPLUS, has_gpu, load_onnx, locate
 from annotations.samples import Floats, unit
 from annotations.speechbrain_embedder import PUBLISHED, SpeechBrainEmbedder
-from annotations.speedups import faster, gates_by_segment
+from annotations.speedups import faster, gates_by_segment, integer_convolutions
 from annotations.trained import Enhancer, card_in, card_of
 from schemas.errors import UnreadableFile
 from schemas.span import RATE
@@ -91,13 +91,17 @@ def embed_whole(embedder: Embedder, samples: Floats) -> Floats:
     return unit(np.sum([embedder(part) for part in parts], axis=0))
 
 
-def load_embedder(name: str, models: Path | None = None) -> Embedder:
-    """By a known name, or the path of an ONNX file or of a SpeechBrain model's folder."""
+def load_embedder(name: str, models: Path | None = None, *, exact: bool = True) -> Embedder:
+    """By a known name, or the path of an ONNX file or of a SpeechBrain model's folder.
+
+    Unless it must be `exact`, CAM++ runs in integers.
+    """
     if name in PUBLISHED or (name not in KNOWN and Path(name).is_dir()):
         return SpeechBrainEmbedder(name)
     if name == "builtin":
         return BuiltinEmbedder()
     if name == "campplus":
-        return OnnxEmbedder(faster(locate(CAMPPLUS, models), gates_by_segment))
+        path = faster(locate(CAMPPLUS, models), gates_by_segment)
+        return OnnxEmbedder(path if exact or has_gpu() else faster(path, integer_convolutions))
     card = card_of(str(Path(name).absolute()))
     return EnhancedEmbedder(Path(name), models) if card and card.base else OnnxEmbedder(Path(name))

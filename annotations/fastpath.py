@@ -43,7 +43,7 @@ class Pieces:
 
 
 class Cutter:
-    """Cuts and embeds the stretches of one recording, and never embeds the same span twice."""
+    """Cuts and embeds the stretches of one recording, and does neither twice."""
 
     def __init__(
         self,
@@ -57,11 +57,14 @@ class Cutter:
         self.activity = activity
         self.shortest_s = shortest_s
         self._audio, self._script, self._embedder, self._longest_s = audio, script, embedder, longest_s
+        self._cuts: dict[tuple[int, int], list[Span]] = {}
         self._vectors: dict[Span, Floats] = {}
 
     def cut(self, stretch: slice) -> list[Span]:
-        spans = cut(stretch, self.activity, self._script, shortest_s=self.shortest_s, longest_s=self._longest_s)
-        return [span for span in spans if span.seconds >= min(SHORTEST_PIECE_S, self.shortest_s)]
+        if (key := (stretch.start, stretch.stop)) not in self._cuts:
+            spans = cut(stretch, self.activity, self._script, shortest_s=self.shortest_s, longest_s=self._longest_s)
+            self._cuts[key] = [span for span in spans if span.seconds >= min(SHORTEST_PIECE_S, self.shortest_s)]
+        return self._cuts[key]
 
     def embed(self, spans: Sequence[Span], advance: Advance = unwatched) -> Floats:
         new = [span for span in spans if span not in self._vectors]

@@ -1,18 +1,29 @@
 """Faster copies of the ONNX models, made on first use and kept in the user's cache."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
+import numpy as np
+import soundfile
 from platformdirs import user_cache_path
 
+from annotations.features import features_of
 from annotations.hashes import sha256_of
 from annotations.models import load_onnx
+from annotations.samples import unit
+from schemas.training import Features
 
 if TYPE_CHECKING:
     from onnx import GraphProto, ModelProto, NodeProto
+
+CALIBRATION = Path(__file__).with_name("calibration.opus")  # synthetic speech: `python -m benchmarks.integers --make`
+CALIBRATION_CLIPS = 10
+FAITHFUL = 0.99  # the mean cosine that vectors in integers must have with the exact ones; 0.998 is usual
 
 _GATE = ["Add", "Conv", "Relu", "Conv", "Sigmoid"]
 
@@ -33,11 +44,64 @@ def integer_lstm(model: "ModelProto", out: Path) -> None:
     """Run the recurrent layers in integers, which halves their time on a CPU."""
     from onnxruntime.quantization import quantize_dynamic
 
-    # It advises a step that this model does not need, in a way that would set up logging for the whole program.
-    logging.root.addHandler(silence := logging.NullHandler())
-    try:
+    with _without_advice():
         # Seven bits, because processors without VNNI saturate on eight.
         quantize_dynamic(model, out, op_types_to_quantize=["LSTM"], per_channel=True, reduce_range=True)
+
+
+def integer_convolutions(model: "ModelProto", out: Path) -> None:
+    """Run most of CAM++ in integers, which takes a third off its time on a CPU.
+
+    Exports of it differ, so layers are told by their shapes, and a copy whose vectors stray is not used.
+    """
+    import onnx
+    from onnxruntime.quantization import QuantFormat, QuantType, quantize_static
+
+    onnx.save(model, exact := out.with_name("exact.onnx"))
+    clips = np.array_split(soundfile.read(CALIBRATION, dtype="float32")[0], CALIBRATION_CLIPS)
+    feeds = [{model.graph.input[0].name: features_of(clip, Features(bands=80, window="povey"))[None]} for clip in clips]
+    unread = iter(feeds)
+    with _without_advice():
+        quantize_static(
+            exact,
+            out,
+            SimpleNamespace(get_next=lambda: next(unread, None)),
+            QuantFormat.QOperator,
+            ["Conv", "Add", "Relu"],
+            nodes_to_quantize=_tolerant(model.graph),
+            per_channel=True,
+            activation_type=QuantType.QUInt8,
+            weight_type=QuantType.QUInt8,  # unsigned ones keep all eight bits on any processor
+        )
+    before, after = (
+        unit(np.vstack([session.run(None, feed)[0] for feed in feeds])) for session in map(load_onnx, (exact, out))
+    )
+    if not (before * after).sum(axis=1).mean() >= FAITHFUL:
+        exact.replace(out)
+
+
+def _tolerant(graph: "GraphProto") -> list[str]:
+    """The residual blocks and the dense layers. The gates are cheap, and the transitions lose too much by rounding."""
+    shapes = {tensor.name: list(tensor.dims) for tensor in graph.initializer}
+    names, rounded = [], set[str]()
+    for node in graph.node:
+        match shapes.get(node.input[1]) if node.op_type == "Conv" else None:
+            case [32, 32, _, _] | [128, _, 1] | [32, 128, 3]:
+                chosen = True
+            case _:
+                chosen = node.op_type in ("Add", "Relu") and not rounded.isdisjoint(node.input)
+        if chosen:
+            names.append(node.name)
+            rounded.update(node.output)
+    return names
+
+
+@contextmanager
+def _without_advice() -> Iterator[None]:
+    """The quantiser advises a step that these models do not need, in a way that would set up the program's logging."""
+    logging.root.addHandler(silence := logging.NullHandler())
+    try:
+        yield
     finally:
         logging.root.removeHandler(silence)
 

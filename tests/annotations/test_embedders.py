@@ -2,12 +2,15 @@
 
 import kaldi_native_fbank as knf
 import numpy as np
+import onnx
 import pytest
 import soundfile
+from onnx.numpy_helper import from_array
 
 from annotations import models
 from annotations.embedders import OnnxEmbedder, load_embedder
 from annotations.features import filter_banks
+from annotations.speedups import integer_convolutions
 from schemas.errors import Unavailable, UnreadableFile
 from tests.sample import EXCERPT
 
@@ -33,6 +36,30 @@ def test_the_faster_campplus_gives_the_published_ones_vectors(shared, length):
     samples = soundfile.read(EXCERPT, length, dtype="float32")[0]
     published = OnnxEmbedder(models.locate(models.CAMPPLUS))
     assert load_embedder("campplus")(samples) == pytest.approx(published(samples), abs=1e-5)
+
+
+def test_campplus_in_integers_is_near_the_exact_one_on_real_speech(shared):
+    paths = sorted(shared.glob("data/speech/librispeech/*/*/*-0001.opus"))
+    clips = [soundfile.read(path, 64_000, dtype="float32")[0] for path in paths]
+    exact, rounded = (np.array([*map(load_embedder("campplus", exact=each), clips)]) for each in (True, False))
+    assert all(0.99 < cosine < 0.9999 for cosine in (exact * rounded).sum(axis=1))
+    assert len(clips) > 2
+
+
+def test_a_copy_in_integers_whose_vectors_stray_is_not_used(tmp_path):
+    """One huge weight, on an input that is always zero, leaves the others nothing to be rounded to."""
+    weights = np.random.default_rng(0).normal(size=(128, 80, 1)).astype(np.float32)
+    weights[:, 0], shut = 1e4, np.arange(80, dtype=np.float32).clip(0, 1)
+    model = onnx.parser.parse_model("""<ir_version: 8, opset_import: ["": 13]>
+        g (float[1, T, 80] x) => (float[1, 128] y) {
+            open = Mul(x, shut)
+            turned = Transpose<perm = [0, 2, 1]>(open)
+            [layer] mixed = Conv(turned, weights)
+            y = ReduceMax<axes = [2], keepdims = 0>(mixed)
+        }""")
+    model.graph.initializer.extend([from_array(weights, "weights"), from_array(shut, "shut")])
+    integer_convolutions(model, tmp_path / "out.onnx")
+    assert onnx.load(tmp_path / "out.onnx") == model
 
 
 def test_a_file_that_is_no_embedder_is_refused(tmp_path):
