@@ -86,9 +86,11 @@ class _Adder:
             audio, spans = np.concatenate([take.samples for take in takes]), [Span(*pair) for pair in pairwise(ends)]
             vectors = self._computed.analyser.embed(audio, spans, advance)
             known = self._vectors()
-        if not live:
+        if live:  # a finish that was cut short leaves takes that are in already, and must not replace themselves
+            kept = [n for n, take in enumerate(takes) if not self._is_stored(take, held.get(take.prompt.id))]
+        else:
             kept = list(self._originals(takes, vectors, known, held))
-            takes, vectors = [takes[number] for number in kept], vectors[kept]
+        takes, vectors = [takes[number] for number in kept], vectors[kept]
         if (again := [take.prompt.id for take in takes if take.prompt.id in held]) and not replace:
             raise Refused(
                 f"{self._speaker.name}'s session {self._visit.number} has {_some(again)} already, so nothing was "
@@ -119,7 +121,7 @@ class _Adder:
         for number, (take, cosines) in enumerate(zip(takes, vectors @ table.T, strict=True)):
             as_long = (c for c in own[take.prompt.id] if abs(c.span.length - len(take.samples)) < AS_LONG)
             for clip in (*as_long, *(clips[near] for near in np.argsort(-cosines)[:NEAREST])):
-                if is_copy(take.samples, StoredAudio(self._store.audio(clip.recording))[slice(*clip.span)]):
+                if self._is_copy(take, clip):
                     if held.get(take.prompt.id) is not clip:  # or else it is only the same command again
                         copies[clip.session].append(take.prompt.id)
                     break
@@ -128,6 +130,12 @@ class _Adder:
         for session, prompts in copies.items():
             fix = f"give this session's own files; or if they are wrong there, first `voxcorpus reject {session}`"
             self._note("copy", f"{_some(prompts)}: left out, as the very audio that {session} has", fix)
+
+    def _is_copy(self, take: Take, clip: Clip) -> bool:
+        return is_copy(take.samples, StoredAudio(self._store.audio(clip.recording))[slice(*clip.span)])
+
+    def _is_stored(self, take: Take, clip: Clip | None) -> bool:
+        return bool(clip and clip.span.length == len(take.samples) and self._is_copy(take, clip))
 
     def _is_other_voice(self, takes: list[Take], vectors: Floats, known: dict[str, Floats], clips: list[Clip]) -> bool:
         sessions = defaultdict(list)

@@ -11,7 +11,8 @@ import soxr
 import voxcorpus
 from corpus.store import Store
 from corpus.study.booth import Booth
-from tests.lab import ANA, BEN, DAYS, PROMPTS, reading, start_study, states, write_long_take, write_takes
+from corpus.watcher import Watcher
+from tests.lab import ANA, BEN, DAYS, PROMPTS, in_room, reading, start_study, states, write_long_take, write_takes
 from tests.readycut import read_rows, write_table
 from tests.sample import ffmpeg, hashes
 
@@ -192,6 +193,17 @@ def test_any_dated_corpus_has_the_layout_and_says_what_is_only_an_upload_date(co
         ("guest-s03", "val"),
         ("guest-s01", "test"),
     ]
+
+
+def test_finishing_again_after_a_kill_keeps_the_session(recorded, rows):
+    booth = Booth(Store(recorded), BEN, 4)
+    booth.begin("a microphone", "a room")
+    assert booth.keep("s001", in_room(0.5 * reading(rows, "guest", 3)[0]).astype("<f4").tobytes(), 16000) is None
+    shutil.copytree(recorded / "takes", "takes")
+    session = booth.finish(Watcher()).session
+    shutil.copytree("takes", recorded / "takes", dirs_exist_ok=True)  # as if it was killed before it deleted them
+    booth.finish(Watcher())
+    assert [clip.status for clip in voxcorpus.clips(BEN) if clip.session == session] == ["accepted"]
 
 
 def test_withdrawing_leaves_nothing_even_of_an_unfinished_session(recorded, rows):
