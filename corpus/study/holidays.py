@@ -49,7 +49,7 @@ def _file(path: Path) -> list[Holiday]:
     if "BEGIN:VCALENDAR" in text:
         try:
             return list(_calendar(text))
-        except (ValueError, KeyError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:  # the last two are from a wrong RRULE
             raise UnreadableFile(f"{path} is a damaged calendar ({error})") from None
     try:
         table = read_table(path, _HEADINGS, needed=[{"first"}, {"last"}] if text else [{"first"}])

@@ -51,6 +51,8 @@ def day_of(value: object, field: str, order: DayOrder | None = None, *, future: 
     try:
         if len(text := parse_date(value, order, future=future)) < len("YYYY-MM-DD"):
             raise ValueError(f"{text} is not one day; write it as YYYY-MM-DD")
+        if int(text[:4]) > date.today().year + LONGEST_YEARS:
+            raise ValueError(f"{text} is over {LONGEST_YEARS} years away; check the year")
     except ValueError as error:
         raise InvalidValue(f"{field}: {error}") from None
     return date.fromisoformat(text)

@@ -46,6 +46,13 @@ def test_sessions_and_their_windows_keep_clear_of_holidays(text):
         assert day != date(2030, 1, 21)
 
 
+@pytest.mark.parametrize("rule", ["RRULE:COUNT=2", "RRULE:FREQ=YEARLY\nRRULE:FREQ=MONTHLY"])
+def test_a_calendar_with_a_wrong_rule_is_named(rule):
+    Path("a.ics").write_text(f"BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART:20300121\n{rule}\nEND:VEVENT\nEND:VCALENDAR")
+    with pytest.raises(voxcorpus.UnreadableFile, match=r"a\.ics is a damaged calendar"):
+        voxcorpus.study_plan("2030-01-07", holidays="a.ics")
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -53,6 +60,7 @@ def test_sessions_and_their_windows_keep_clear_of_holidays(text):
         ({"start": "2030-03"}, "not one day"),
         ({"start": "2030-03-04", "intervals": "1w,0d"}, "'0d'"),
         ({"start": "2030-03-04", "holidays": "2030-08-01..2030-07-01"}, "the first and then the last"),
+        ({"start": "2030-03-04", "holidays": "2030-08-01..9999-12-31"}, "check the year"),
     ],
 )
 def test_a_bad_plan_starts_nothing(options, cause):
