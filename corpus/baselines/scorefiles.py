@@ -3,6 +3,7 @@
 import csv
 import gzip
 import re
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -78,7 +79,7 @@ def read_trials(path: Path, wanted: Wanted) -> TrialList:
         columns = _columns(path, wanted)
     except OSError as error:
         raise UnreadableFile(f"{path}: {error.strerror or error}") from None
-    except (ValueError, EOFError) as error:  # pandas's ParserError and a wrong encoding are ValueErrors
+    except (ValueError, EOFError, zlib.error) as error:  # pandas's ParserError and a wrong encoding are ValueErrors
         raise UnreadableFile(f"{path} is no list of trials: {str(error).strip()}") from None
     enrol, test = columns["enrol"], columns["test"]
     trials = TrialList(path, [*enrol.categories], [*test.categories], enrol.codes, test.codes)
@@ -150,6 +151,8 @@ def _columns(path: Path, wanted: Wanted) -> dict[str, Any]:
                 raise ValueError("its first trial has fewer cells than there are columns")
             for role, number in roles.items():
                 parts[role].append(_named(chunk[number]) if role in texts else _numbers(chunk[number]))
+    if not any(map(len, parts["enrol"])):
+        raise ValueError("it has only headings")
     return {role: (union_categoricals if role in texts else np.concatenate)(own) for role, own in parts.items()}
 
 

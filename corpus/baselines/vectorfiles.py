@@ -32,7 +32,7 @@ class OwnVectors:
                     or vector.shape != next(iter(self._vectors.values())).shape
                 ):
                     raise ValueError(f"the vector of {name} is zero, has a NaN, or differs in length from the first")
-        except (OSError, ValueError, EOFError, BadZipFile) as error:
+        except (OSError, ValueError, TypeError, EOFError, BadZipFile) as error:
             raise UnreadableFile(f"{path} cannot be read as vectors: {error}") from None
 
     def __call__(self, rows: Sequence[Row]) -> Floats:
@@ -43,8 +43,10 @@ class OwnVectors:
 
 def _from_archive(path: Path) -> list[tuple[str, Floats]]:
     """An array for each clip, or one of names and one with a row for each."""
-    with np.load(path) as archive:
-        arrays = dict(archive)
+    if isinstance(archive := np.load(path), np.ndarray):
+        raise ValueError("it is one array, with no names")
+    with archive:
+        arrays = {name: np.asarray(array) for name, array in archive.items()}
     if len(arrays) == 2 and (names := [array for array in arrays.values() if array.dtype.kind == "U"]):
         arrays = dict(zip(names[0].tolist(), next(a for a in arrays.values() if a is not names[0]), strict=True))
     return [(name, array.astype(np.float32).ravel()) for name, array in arrays.items()]

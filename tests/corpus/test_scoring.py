@@ -19,6 +19,7 @@ from corpus.baselines.backends import Backends, Sides
 from corpus.baselines.identification import _ranking
 from corpus.baselines.metrics import Curve, intervals
 from corpus.baselines.plda import Plda
+from corpus.baselines.vectorfiles import OwnVectors
 from corpus.baselines.wer import normalised
 
 TRIALS = [("19", "a.wav", 0.9, 1), ("19", "b.wav", -0.25, 0), ("26", "a.wav", 0.5, 0), ("26", "b.wav", 0.4, 1)]
@@ -130,6 +131,25 @@ def test_every_form_of_file_gives_the_same_figures(scores, key):
 def test_a_missing_repeated_or_nan_score_is_named(trials, message):
     with pytest.raises(voxcorpus.InvalidValue, match=message):
         voxcorpus.score(write("scores", "{score} {a} {b}", "", trials), write("key", "{n} {a} {b}"))
+
+
+def test_a_damaged_or_empty_file_of_scores_is_named():
+    Path("a.gz").write_bytes(gzip.compress(b"0.5 a b\n")[:10] + b"\xff" * 30)
+    with pytest.raises(voxcorpus.UnreadableFile, match=r"a\.gz is no list of trials"):
+        voxcorpus.score("a.gz")
+    Path("a.csv").write_text("enrol,test,score\n,,\n")
+    with pytest.raises(voxcorpus.UnreadableFile, match="only headings"):
+        voxcorpus.fuse("a.csv", "fused.txt")
+
+
+def test_an_archive_of_vectors_in_another_form_is_named():
+    with Path("one.npz").open("wb") as file:
+        np.save(file, np.ones((2, 3)))
+    np.savez("column.npz", names=[["a/1"], ["a/2"]], vectors=np.ones((2, 3)))
+    with pytest.raises(voxcorpus.UnreadableFile, match="one array, with no names"):
+        OwnVectors(Path("one.npz"))
+    with pytest.raises(voxcorpus.UnreadableFile, match="cannot be read as vectors"):
+        OwnVectors(Path("column.npz"))
 
 
 def test_plda_is_the_ratio_of_two_gaussian_densities():
