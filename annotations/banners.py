@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from annotations.names import PRESENTING, Directory, Named, has_title, mentions
+from annotations.names import PRESENTING, REPORTING, Directory, Named, has_title, mentions
 from schemas.archive import HeardTurn, Overlay
 from schemas.span import RATE, Span, support
 from schemas.speaker import Speaker
@@ -37,6 +37,7 @@ def banners_in(overlays: Sequence[Overlay], turns: Sequence[HeardTurn], director
     length = max((turn.span.end for turn in turns), default=0)
     ticking = {overlay for overlay, _ in names if _is_ticker(overlay, overlays, length)}
     presenters, cast, banners = presenters_in(turns), len(_order(turns)[1]), []
+    narrators = _narrators(turns, presenters)
     for overlay, named in names:
         under = [turn for turn in turns if overlay.span.shared([turn.span])]
         talk: Counter[int] = Counter()
@@ -44,13 +45,15 @@ def banners_in(overlays: Sequence[Overlay], turns: Sequence[HeardTurn], director
             talk[turn.voice] += overlay.span.shared([turn.span])
         if talk.total() < LEAST_SPEECH_S * RATE:
             continue
-        (voice, own), under = talk.most_common(1)[0], [t for t in under if t.voice == talk.most_common(1)[0][0]]
+        voice, own = talk.most_common(1)[0]
+        under = [turn for turn in under if turn.voice == voice]
         spans = tuple(Span(max(t.span.start, overlay.span.start), min(t.span.end, overlay.span.end)) for t in under)
         rivals = [o for o, n in names if n.speaker != named.speaker and o not in ticking]
         title = " ".join([named.beside, *(other.text for other in overlays if _are_stacked(overlay, other))])
         presents = has_title(title, PRESENTING)
         doubts = {
             "the voice presents the programme": voice in presenters and not presents,
+            "the voice narrates the report": voice in narrators and not has_title(title, REPORTING),
             "it is high in the picture": overlay.bottom < LOWER_PART,
             "another name is on screen too": any(2 * overlay.span.shared([o.span]) > own for o in rivals),
             "the voice says that name": not presents and mentions(_text(under), named.speaker),
@@ -64,7 +67,7 @@ def banners_in(overlays: Sequence[Overlay], turns: Sequence[HeardTurn], director
             or talk.total() - own > MOST_OTHER_SPEECH_S * RATE,
             "the presenter is talking about them": voice in presenters and not own_name and cast > 1,
         }
-        banners.append(Banner(named.speaker, voice, spans, named.exact, _first(doubts), _first(refusals)))
+        banners.append(Banner(named.speaker, voice, spans, named.exact, first_cause(doubts), first_cause(refusals)))
     return banners
 
 
@@ -77,6 +80,12 @@ def presenters_in(turns: Sequence[HeardTurn]) -> set[int]:
     opener = {voice for voice in order[:1] if counts[voice] > 1 or len(counts) == 1}
     busiest = {voice for voice, _ in counts.most_common(1) if len(followers[voice]) > 1}  # after a cold open
     return (opener or busiest) | {voice for voice in counts if len(followers[voice]) > 2}
+
+
+def _narrators(turns: Sequence[HeardTurn], presenters: set[int]) -> set[int]:
+    """Whoever both opens and closes a report in which others speak too."""
+    reports = ([*run] for presenting, run in groupby(_order(turns)[0], presenters.__contains__) if not presenting)
+    return {report[0] for report in reports if len(report) > 1 and report[0] == report[-1]}
 
 
 def _order(turns: Sequence[HeardTurn]) -> tuple[list[int], Counter[int]]:
@@ -119,5 +128,5 @@ def _text(turns: Sequence[HeardTurn]) -> str:
     return " ".join(line.text for turn in turns for line in turn.lines)
 
 
-def _first(causes: dict[str, bool]) -> str | None:
+def first_cause(causes: dict[str, bool]) -> str | None:
     return next((cause for cause, holds in causes.items() if holds), None)

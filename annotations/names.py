@@ -19,6 +19,11 @@ PRESENTING = frozenset(
     "presenter anchor host newsreader newscaster presentateur presentatrice animateur animatrice apresentador "  # noqa: SIM905
     "apresentadora pivot pivo ancora presentador presentadora moderator moderatorin conduttore conduttrice".split()
 )
+REPORTING = PRESENTING | frozenset(
+    "reporter correspondent journalist editor journaliste correspondant correspondante envoye envoyee jornalista "  # noqa: SIM905
+    "correspondente periodista reportero reportera corresponsal reporterin korrespondent korrespondentin giornalista "
+    "inviato inviata".split()
+)
 TITLES = PRESENTING | frozenset(
     "mr mrs ms dr dra prof sir dame lord rev sr sra mme former ex acting deputy vice prime chief senior head "  # noqa: SIM905
     "president minister secretary senator governor mayor chancellor ambassador commissioner councillor judge mp mep "
@@ -65,10 +70,8 @@ class Directory:
             for name, beside in _readings(line)
             for slips, person in self._nearest(_key(name))
         ]
-        best = [each for each in found if each[0] == min(other[0] for other in found)]
-        best = [
-            each for each in best if each[1] == min(other[1] for other in best)
-        ]  # "Ana Silva Costa" over "Ana Silva"
+        least = min((each[:2] for each in found), default=None)  # "Ana Silva Costa" over "Ana Silva"
+        best = [each for each in found if each[:2] == least]
         if len({person.id for _, _, person, _ in best}) != 1 or any(self._nearest(_key(best[0][3]))):
             return None
         return Named(best[0][2], not best[0][0], best[0][3])

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from annotations.banners import Banner
+from annotations.banners import Banner, first_cause
 from schemas.intake import Sighting
 from schemas.span import support
 
@@ -46,7 +46,7 @@ def weigh(ties: list[Tie], programmes_of: dict[str, set[str]]) -> list[Tie]:
             "the voice is mostly heard without it": len(programmes_of[tie.person]) >= REGULAR * len(own),
             "the name was never read exactly": tie.name not in spelt,
         }
-        return banner._replace(doubt=banner.doubt or next((cause for cause, holds in doubts.items() if holds), None))
+        return banner._replace(doubt=banner.doubt or first_cause(doubts))
 
     return [tie if tie.banner.refusal else tie._replace(banner=weighed(tie)) for tie in ties]
 

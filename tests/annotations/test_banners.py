@@ -109,6 +109,16 @@ def test_a_reporter_with_several_names_is_sure_of_none():
     assert set(verdicts(*shows).values()) == {"r"}
 
 
+def test_a_reporter_who_narrates_two_reports_on_somebody_is_not_taken_for_them():
+    def report(banner):
+        return programme(("p", None), ("r", banner), ("m", MARIO), ("r", None), ("p", None))
+
+    sure = {("mario", 0): "M", ("mario", 1): "M"}
+    assert verdicts(report(JOAO), report(JOAO)) == {("joao", 0): "r", ("joao", 1): "r"} | sure
+    own = report(f"{ANA}, Correspondent")
+    assert verdicts(own, own) == {("ana", 0): "R", ("ana", 1): "R"} | sure
+
+
 def test_a_name_that_is_never_read_exactly_may_be_somebody_elses():
     near, exact = (programme(("p", None), ("m", name), ("p", None)) for name in ("Maria Vasquenez", MARIO))
     assert set(verdicts(near, near).values()) == {"m"}
