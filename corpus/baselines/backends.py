@@ -49,21 +49,18 @@ class Backends:
             raise Unsupported("PLDA takes two training clips a speaker")
         if name.endswith("-norm"):
             return self._normalised(name, sides)
+        if name == "cosine":
+            return cosines(sides)
         if name in ("euclidean", "t-sne"):
-            squares = (
-                np.square(sides.enrolments).sum(axis=1)[sides.enrol] + np.square(sides.tests).sum(axis=1)[sides.test]
-            )
-            squares = np.maximum(squares - 2 * products(sides.enrolments, sides.tests, sides), 0)
+            left, right = (np.square(side).sum(axis=1) for side in (sides.enrolments, sides.tests))
+            crossed = products(sides.enrolments, sides.tests, sides)
+            squares = np.maximum(left[sides.enrol] + right[sides.test] - 2 * crossed, 0)
             return -np.sqrt(squares) if name == "euclidean" else _t_sne(squares, sides)
         if name.startswith("plda"):
             model = self._plda if name == "plda" else self._adapted_plda
             return products(*model.sides(sides.enrolments, sides.tests), sides)
-        prepare: dict[str, Callable[[Floats], Floats]] = {
-            "cosine": unit,
-            "centred": self._centred,
-            "adapted": self._whitened,
-        }
-        return products(prepare[name](sides.enrolments), prepare[name](sides.tests), sides)
+        prepare = {"centred": self._centred, "adapted": self._whitened}[name]
+        return products(prepare(sides.enrolments), prepare(sides.tests), sides)
 
     def _centred(self, vectors: Floats) -> Floats:
         return unit(vectors - self._vectors.mean(axis=0))
@@ -100,15 +97,18 @@ class Backends:
         return np.asarray(sum(parts) / len(parts), np.float32)
 
 
+def cosines(sides: Sides) -> Floats:
+    return products(unit(sides.enrolments), unit(sides.tests), sides)
+
+
 def products(left: Floats, right: Floats, sides: Sides) -> Floats:
     """For each trial. Where most pairs are trials, one matrix product is far faster than picking them out."""
     if len(left) * len(right) <= min(30 * len(sides.enrol), 10**8):
         return np.asarray((left @ right.T)[sides.enrol, sides.test])
 
     def block(start: int) -> Floats:
-        return np.asarray(
-            np.vecdot(left[sides.enrol[start : start + _BLOCK]], right[sides.test[start : start + _BLOCK]])
-        )
+        trials = slice(start, start + _BLOCK)
+        return np.asarray(np.vecdot(left[sides.enrol[trials]], right[sides.test[trials]]))
 
     return np.concatenate(on_all_cores(block, range(0, len(sides.enrol), _BLOCK)))
 

@@ -29,7 +29,7 @@ _SECONDS_AT_A_TIME = 120
 class Classic:
     """A `System` by itself, as GMM-UBM. `ivectors` gives the other, on the same UBM."""
 
-    name = "gmm-ubm"
+    name, closed_set = "gmm-ubm", True
 
     def __init__(self, clips: ClipSet, train: list[Row], setup: Setup, watcher: Watcher) -> None:
         if not train:
@@ -92,7 +92,7 @@ class Classic:
             self._ivectors |= {clips.hashes[row.path]: vector for row, vector in zip(new, found, strict=True)}
             return np.array([self._ivectors[clips.hashes[row.path]] for row in rows])
 
-        return VectorSystem("ivector", self._clips, vectors)
+        return VectorSystem("ivector", self._clips, vectors, closed_set=True)
 
     @cached_property
     def _training_frames(self) -> list[Floats]:

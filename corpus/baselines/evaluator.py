@@ -122,7 +122,7 @@ class Evaluator:
             for draw in sorted(self.release.root.glob("protocols/speech-trax/*"))
         ]
         notes: tuple[str, ...] = ()
-        if self._system.name in CLASSIC or self._taught:  # which has heard some of each draw's test clips
+        if self._system.closed_set:  # which has heard some of each draw's test clips
             draws, notes = [], ("The Speech Trax draws are only for systems that are not trained on the release.",)
         val = self.clips.split("val") if self._tested == "test" else []
         found = identify(self._system, self.clips.split("train"), self.clips.split(self._tested), val, draws)

@@ -38,11 +38,8 @@ def identify(
         }
     else:
         notes.append("No Speech Trax protocol: it takes two speakers with 30 s to train on and a session to spare.")
-    speakers = grid.scores.shape[1]
-    if (
-        can_be_open := speakers >= FEWEST_IN_OPEN_SET
-        and len(by_speaker(val).keys() & by_speaker(train)) >= OPEN_SET_FOLDS
-    ):
+    speakers, open_set = grid.scores.shape[1], None
+    if speakers >= FEWEST_IN_OPEN_SET and len(by_speaker(val).keys() & by_speaker(train)) >= OPEN_SET_FOLDS:
         open_set = _open_set(grid, _grid(system, train, val))
     else:
         notes.append(f"No open set: it takes {FEWEST_IN_OPEN_SET} speakers, and a val set to choose its threshold on.")
@@ -51,7 +48,7 @@ def identify(
         speakers=speakers,
         per_session=_per_session(grid),
         speech_trax=trax,
-        open_set=open_set if can_be_open else None,
+        open_set=open_set,
         notes=tuple(notes),
     )
 

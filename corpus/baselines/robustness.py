@@ -9,10 +9,10 @@ import numpy as np
 from annotations.augmentation import VERSION, in_condition, rng_of
 from annotations.channels import middle
 from annotations.detectors import by_energy, by_network
-from annotations.samples import Floats, unit
+from annotations.samples import Floats
 from annotations.sounds import Sounds
 from annotations.trained import ENHANCERS, Enhancer, card_of
-from corpus.baselines.backends import Sides, products
+from corpus.baselines.backends import cosines
 from corpus.baselines.clipsets import Cache, ClipSet
 from corpus.baselines.metrics import Curve, interval_of, intervals_of, resampled
 from corpus.baselines.systems import Trials, load_whole
@@ -92,10 +92,6 @@ def scores_of(
     trials: Trials, enrolled: Floats, tests: Floats, enhancers: dict[Method, Enhancer]
 ) -> Iterator[tuple[Method, Floats]]:
     """Cosines without enhancement and with each kind, then the sum of those two after z-norm."""
-
-    def cosines(sides: Sides) -> Floats:
-        return products(unit(sides.enrolments), sides.tests, sides)
-
     yield "none", cosines(trials.sides(enrolled, tests))
     normalised = []
     for method, enhance in enhancers.items():

@@ -21,9 +21,8 @@ _ANSWERS = {"path": "path file filename clip utterance id test", "speaker": "spe
 def score_file(path: Path, key: Path | None) -> Detection:
     trials = read_trials(path, "score")
     truth = _truth(trials, key)
-    return Curve(trials.scores_for(truth) if key else np.asarray(trials.scores), np.asarray(truth.labels)).summary(
-        (1, 0)
-    )
+    scores = trials.scores_for(truth) if key else np.asarray(trials.scores)
+    return Curve(scores, np.asarray(truth.labels)).summary(calibration=(1, 0))
 
 
 def fuse_files(paths: list[Path], fit: list[Path], key: Path | None, out: Path) -> Fused:

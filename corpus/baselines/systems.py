@@ -10,7 +10,7 @@ import numpy as np
 
 from annotations.channels import middle, through_alaw
 from annotations.samples import Floats, Ints, Mask
-from corpus.baselines.backends import Backends, Sides
+from corpus.baselines.backends import Sides, cosines
 from corpus.baselines.clipsets import Cache, ClipSet, vectors_in_corpus
 from corpus.statistics import by_speaker
 from corpus.store import Store
@@ -59,6 +59,7 @@ class Trials:
 
 class System(Protocol):
     name: str
+    closed_set: bool  # trained on some of the release's speakers
 
     def score(self, trials: Trials) -> Floats:
         """In its plainest way, which is fitted on no labels."""
@@ -66,12 +67,10 @@ class System(Protocol):
 
 class VectorSystem:
     def __init__(self, name: str, clips: ClipSet, vectors: Vectors, *, closed_set: bool = False) -> None:
-        """It is `closed_set` if `train` or `enhance` made it from some of these speakers."""
         self.name, self._clips, self.vectors, self.closed_set = name, clips, vectors, closed_set
 
     def score(self, trials: Trials) -> Floats:
-        sides = self.sides(trials)
-        return Backends(sides.tests[:0], [], sides.tests[:0]).score("cosine", sides)
+        return cosines(self.sides(trials))
 
     def sides(self, trials: Trials) -> Sides:
         enrolled = trials.enrolment_rows

@@ -1,5 +1,6 @@
 """Verification: is this clip that speaker's? Nothing is fitted or chosen on the clips under test."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -25,15 +26,7 @@ FEWEST_RESAMPLED = 5  # speakers
 _GROUPS: dict[str, Callable[[Row], str]] = {
     "gender": lambda row: row.gender or "unknown",
     "age": lambda row: age_range(row.age),
-    "duration": lambda row: (
-        "2 s or less"
-        if row.duration <= 2
-        else "2 to 4 s"
-        if row.duration <= 4
-        else "4 to 8 s"
-        if row.duration <= 8
-        else "over 8 s"
-    ),
+    "duration": lambda row: ("2 s or less", "2 to 4 s", "4 to 8 s", "over 8 s")[bisect_left((2, 4, 8), row.duration)],
 }
 
 
@@ -143,7 +136,7 @@ class Verifier:
             **dict(curve.summary(calibration)),
             embedder=system.name,
             backend=backend,
-            closed_set=on_own or system.name in ("ivector", "gmm-ubm") or getattr(system, "closed_set", False),
+            closed_set=on_own or system.closed_set,
             uses_test_pairs=backend == "t-sne",
             det=curve.det(),
         )

@@ -6,7 +6,7 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from annotations.samples import Floats
-from corpus.baselines.backends import products
+from corpus.baselines.backends import cosines
 from corpus.baselines.clipsets import clips_of_release
 from corpus.baselines.metrics import Curve, intervals
 from corpus.baselines.systems import Trials
@@ -68,7 +68,7 @@ class Pairs:
         self.rows, self.speakers, self.usable = rows, len(set(speakers)), same[kept].any() and not same[kept].all()
 
     def cosines(self, vectors: Floats) -> Floats:
-        return products(vectors, vectors, self.trials.sides(vectors, vectors))
+        return cosines(self.trials.sides(vectors, vectors))
 
     def eer(self, scores: Floats) -> float:
         return Curve(scores, self.trials.is_target).eer()
