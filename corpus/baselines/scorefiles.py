@@ -125,8 +125,8 @@ def _columns(path: Path, wanted: Wanted) -> dict[str, Any]:
     if not (last := next((line for line in reversed(lines) if line.strip(" \t,;")), None)):
         raise ValueError("it is empty")
     separator = next((each for each in "\t;|," if last.count(each) >= 2), " ")
+    lines = [" ".join(line.split()) for line in lines] if separator == " " else lines
     rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
-    rows = [[cell for cell in row if cell] for row in rows] if separator == " " else rows
     skipped, roles = _by_headings(rows) or _by_content(rows, wanted)
     if wanted not in roles:
         raise ValueError(f"it has no column of {wanted}s")

@@ -105,6 +105,7 @@ def test_intervals_are_those_of_really_resampling_the_speakers():
         (("{score} {a} {b}",), ("{n} {a} {b}",)),
         (("{a}\t{b}\t{score}", "# a comment\n\n"), ("{a}  {b} {word}",)),
         (("{a} {b} {score} {word}",), None),
+        (("{a} {b}\t{score}",), ("{n}\t{a} {b}",)),
         (("{n},{b},{score},{a}", "Label,Test,Score,Enrol\n"), None),
         (
             ("{a};{b};{comma}", "Avaliação;;\n;;\nmodel;segment;llr\n", TRIALS, "cp1252"),
