@@ -48,8 +48,8 @@ def entries_in(path: Path) -> list[Entry]:
 
 def join(store: Store, entries: Sequence[Entry]) -> list[Speaker]:
     """All of them or, if any is wrong, none. Joining again changes a participant's consent, contact or start."""
+    study, edits, problems = read_study(store), list[SpeakerEdit](), []
     with store.lock:
-        study, edits, problems = read_study(store), list[SpeakerEdit](), []
         for where, fields in entries:
             try:
                 edits.append(_edit(Ledger(store, edits), given(fields), study.start))

@@ -36,14 +36,14 @@ class Wishes(NamedTuple):
     sentences: int
     words: int  # fixed ones, and as many new ones in each session
     readings: int
-    shortest: int | None = None
-    longest: int | None = None
-    as_is: bool = False
+    shortest: int | None
+    longest: int | None
+    as_is: bool
 
 
 def choose_prompts(
     store: Store, texts: Sequence[Path], word_list: Path | None, language: str | None, wishes: Wishes
-) -> Prompts:
+) -> None:
     _refuse_if_frozen(store)
     if wishes.sentences < 1 or wishes.words < 0 or wishes.readings < 1:
         raise InvalidValue("There must be at least one sentence, and one reading of each word.")
@@ -87,7 +87,6 @@ def choose_prompts(
         )
         store.configure(Config.checked(**dict(config) | {"language": language}))
         write_study(store, study.but(prompts=prompts))
-    return prompts
 
 
 def prompts_of(store: Store) -> Prompts:

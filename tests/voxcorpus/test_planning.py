@@ -69,6 +69,12 @@ def test_a_bad_plan_starts_nothing(options, cause):
     assert not Path("my-corpus").exists()
 
 
+def test_joining_where_there_is_no_study_leaves_no_folder():
+    with pytest.raises(voxcorpus.NotFound, match="no study"):
+        voxcorpus.study_join("Ana Brânz", consent="signed")
+    assert not Path("my-corpus").exists()
+
+
 def test_a_study_does_not_take_over_another_corpus(imported):
     with pytest.raises(voxcorpus.Refused, match="folder of its own"):
         voxcorpus.study_plan("2030-01-07")
