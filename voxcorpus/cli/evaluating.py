@@ -11,12 +11,14 @@ from typer import Argument, Option
 import voxcorpus
 from voxcorpus.cli import options as shared
 from voxcorpus.cli.output import print_json, print_table, progress_bars, say
-from voxcorpus.cli.studying import show_aging
+from voxcorpus.cli.reports import show_notes
 from voxcorpus.cli.summary import short
-from voxcorpus.cli.training import Enhancers, Sounds, show_robustness
+from voxcorpus.cli.training import Sounds
 
 if TYPE_CHECKING:
+    from schemas.aging import Aging
     from schemas.evaluation import Detection, Evaluation
+    from schemas.robustness import Robustness
 
 app = typer.Typer()
 
@@ -46,7 +48,7 @@ def evaluate(
     cache: Annotated[Path | None, Option(metavar="DIR", help="For vectors. Default: your cache folder.")] = None,
     corpus: Annotated[Path | None, Option(metavar="DIR", help="Take vectors from this corpus where it can.")] = None,
     sounds: Sounds = None,
-    enhancers: Enhancers = None,
+    enhancers: Annotated[Path | None, Option(metavar="DIR", help="For robustness: what `enhance` wrote.")] = None,
     cluster: shared.Cluster = None,
     models: shared.Models = None,
     json: shared.Json = False,
@@ -101,9 +103,9 @@ def fuse(
     """Fuse systems' scores: their average, or with --fit the optimum."""
     found = voxcorpus.fuse(scores, out, fit=fit or (), key=key)
     weights = ", ".join(f"{weight:.3g}" for weight in found.weights)
-    print_json(found) if json else say(
-        f"Wrote the {found.method} fusion of {found.trials} trials to {out}. Weights: {weights}"
-    )
+    if json:
+        return print_json(found)
+    say(f"Wrote the {found.method} fusion of {found.trials} trials to {out}. Weights: {weights}")
 
 
 @app.command()
@@ -142,15 +144,43 @@ def show_evaluation(found: Evaluation, *, in_detail: bool = False) -> None:
     if w := found.wer:
         say(f"  WER of {w.system}: {w.wer:.1f}% of {w.words} words")
     if found.aging:
-        show_aging(found.aging)
+        _show_aging(found.aging)
     if found.robustness:
-        show_robustness(found.robustness)
+        _show_robustness(found.robustness)
     for task, why in found.skipped.items():
         say(f"  Skipped {task}: {why}")
-    for note in [*found.notes, *(note for each in (v, i, a) if each and in_detail for note in each.notes)]:
-        say(f"  {note}", fg="yellow")
+    show_notes([*found.notes, *(note for each in (v, i, a) if each and in_detail for note in each.notes)])
     if found.report:
         say(f"  The report is {short(found.report)}", fg="green")
+
+
+def _show_aging(found: Aging) -> None:
+    say(f"  Aging: {found.speakers} speakers in {len(found.sessions)} sessions, {found.trials:,} trials a system")
+    for system in found.systems:
+        say(f"  {system.name}: {system.verdict}")
+        rows = [
+            (
+                g.label,
+                g.eer,
+                "{:.2f} to {:.2f}".format(*g.eer_interval) if g.eer_interval else "",
+                f"{g.target_score:.3f}",
+            )
+            for g in filter(None, (system.same_session, system.cross_session, *system.gaps))
+        ]
+        print_table(["gap", "EER %", "95% interval", "target score"], rows, indent="    ")
+        if updating := system.updating:
+            say(f"    EER {updating.fixed.eer:.2f}% with the first model, and {updating.updated.eer:.2f}% if updated")
+    show_notes(found.notes)
+
+
+def _show_robustness(found: Robustness) -> None:
+    say(f"  EER % / minDCF at 0.01, on {found.trials} trials with {found.targets} targets; --json has the intervals")
+    rows = [
+        (*names, *(f"{cell.eer:5.2f} / {cell.min_dcf['0.01']:.3f}" for cell in cells))
+        for names, cells in found.lines().items()
+    ]
+    print_table(["condition", "detector", "enhancement", *found.headings()], rows, indent="    ")
+    show_notes(found.notes)
 
 
 def _detection(found: Detection) -> str:

@@ -1,4 +1,4 @@
-"""Findings and the table of ages, as several commands show them."""
+"""Findings, notes and the table of ages, as several commands show them."""
 
 from __future__ import annotations
 
@@ -28,6 +28,11 @@ def show_findings(findings: Sequence[Finding]) -> None:
     for kind, count in shown.items():
         if count > MOST_OF_A_KIND:
             say(f"And {count - MOST_OF_A_KIND} more of the kind {kind}; --json lists them all.")
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    for note in notes:
+        say(f"  {note}", fg="yellow")
 
 
 def end_with(findings: Sequence[Finding], json: bool, *, otherwise: str) -> NoReturn:

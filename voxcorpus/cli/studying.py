@@ -1,10 +1,8 @@
 """`study plan`, `join`, `prompts`, `add` and `status`."""
 
-from __future__ import annotations
-
 import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -13,9 +11,6 @@ from voxcorpus import studying
 from voxcorpus.cli import options as shared
 from voxcorpus.cli.output import counted, print_json, print_table, progress_bars, say
 from voxcorpus.cli.reports import show_findings
-
-if TYPE_CHECKING:
-    from schemas.aging import Aging
 
 app = typer.Typer()
 study = typer.Typer(no_args_is_help=True, help="Plan and record the same people reading the same text, for years.")
@@ -182,23 +177,3 @@ def status(
         print_table(["session", "from", "to", "state", "contact", "name"], rows, indent="  ")
     say("\n" * bool(found.findings), nl=False)
     show_findings(found.findings)
-
-
-def show_aging(found: Aging) -> None:
-    say(f"  Aging: {found.speakers} speakers in {len(found.sessions)} sessions, {found.trials:,} trials a system")
-    for system in found.systems:
-        say(f"  {system.name}: {system.verdict}")
-        rows = [
-            (
-                g.label,
-                g.eer,
-                "{:.2f} to {:.2f}".format(*g.eer_interval) if g.eer_interval else "",
-                f"{g.target_score:.3f}",
-            )
-            for g in filter(None, (system.same_session, system.cross_session, *system.gaps))
-        ]
-        print_table(["gap", "EER %", "95% interval", "target score"], rows, indent="    ")
-        if updating := system.updating:
-            say(f"    EER {updating.fixed.eer:.2f}% with the first model, and {updating.updated.eer:.2f}% if updated")
-    for note in found.notes:
-        say(f"  {note}", fg="yellow")

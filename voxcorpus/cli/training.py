@@ -1,10 +1,7 @@
-"""`train` and `enhance`, and the table of `evaluate robustness`."""
+"""`train` and `enhance`."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
@@ -12,17 +9,14 @@ from typer import Option
 import voxcorpus
 from voxcorpus.cli import options as shared
 from voxcorpus.cli.output import clock, counted, print_json, print_table, progress_bars, say
+from voxcorpus.cli.reports import show_notes
 from voxcorpus.cli.summary import short
-
-if TYPE_CHECKING:
-    from schemas.robustness import Robustness
 
 app = typer.Typer()
 
 Sounds = Annotated[
     Path | None, Option(metavar="DIR", help="Holds the folders noise, music and rooms. Default: simulated ones.")
 ]
-Enhancers = Annotated[Path | None, Option(metavar="DIR", help="For robustness: what `enhance` wrote.")]
 
 
 @app.command()
@@ -53,7 +47,7 @@ def train(
         interval = " (95% interval {:.2f} to {:.2f})".format(*run.eer_interval) if run.eer_interval else ""
         say(f"  EER on {run.held_out_speakers} held-out speakers: {eer:.2f}%{interval} ", nl=False)
         say(f"at step {run.exported.step}; untrained, {run.curve[0].eer:.2f}%")
-    _show_notes(run.notes)
+    show_notes(run.notes)
     say(f"  Use it with --embedder {short(run.model)}. The curve is {short(run.plot)}", fg="green")
 
 
@@ -80,20 +74,5 @@ def enhance(
         say(f"  EER % on {made.held_out_speakers} held-out speakers:")
         rows = [(method, *eers.values()) for method, eers in made.eer.items()]
         print_table(["enhancement", *made.eer["none"]], rows, indent="    ")
-    _show_notes(made.notes)
+    show_notes(made.notes)
     say(f"  Test them with: voxcorpus evaluate robustness RELEASE --enhancers {short(made.folder)}", fg="green")
-
-
-def show_robustness(found: Robustness) -> None:
-    say(f"  EER % / minDCF at 0.01, on {found.trials} trials with {found.targets} targets; --json has the intervals")
-    rows = [
-        (*names, *(f"{cell.eer:5.2f} / {cell.min_dcf['0.01']:.3f}" for cell in cells))
-        for names, cells in found.lines().items()
-    ]
-    print_table(["condition", "detector", "enhancement", *found.headings()], rows, indent="    ")
-    _show_notes(found.notes)
-
-
-def _show_notes(notes: Sequence[str]) -> None:
-    for note in notes:
-        say(f"  {note}", fg="yellow")
