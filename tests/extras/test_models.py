@@ -12,7 +12,7 @@ import soundfile
 import voxcorpus
 from benchmarks.words import spoken_in
 from tests.readycut import read_rows, write_table
-from tests.sample import EVENING, GUEST, MORNING, alone, voices_in
+from tests.sample import EVENING, GUEST, MORNING, TRUTH, alone, ffmpeg, voices_in
 
 
 @pytest.mark.parametrize(("option", "extra"), [({"asr": "tiny"}, "asr"), ({"diarizer": "pyannote"}, "pyannote")])
@@ -43,6 +43,13 @@ def test_whisper_gives_text_to_a_recording_without_captions(corpus, tmp_path, wh
 
 
 @pytest.mark.extras
+def test_whisper_makes_a_programme_without_captions_searchable(corpus, whisper):
+    voxcorpus.track(ffmpeg("-i", EVENING, "-t", 23, "evening.wav"), asr=whisper)
+    (hit,) = voxcorpus.search(about="sentence")
+    said = next(start for start, _, word, _ in TRUTH[EVENING.stem] if "sentence" in word)
+    assert hit.at <= said < hit.end < 23.1
+
+
 def test_whisper_hears_that_a_recording_is_in_another_language(corpus, tmp_path, whisper):
     report = voxcorpus.collect(GUEST, shutil.copy(MORNING, tmp_path), asr=whisper, language="pt")
     assert report.sources[0].status == "other-language"

@@ -13,22 +13,16 @@ from annotations.embedders import load_embedder
 from annotations.features import features_of
 from annotations.samples import unit
 from annotations.trained import Enhancer
-from benchmarks.speech import SHARED, read
+from benchmarks.speech import read
 from corpus.training import enhancers, losses, networks, poolings
 from corpus.training.export import export
 from corpus.training.learner import Learner
 from schemas.training import FEATURES, Card, Recipe
 from tests.sample import MORNING
-from tests.volunteers import volunteers
 
 pytestmark = pytest.mark.extras
 
 SMALL = {"batch": 8, "crop_s": 0.5, "features": "mfcc-40", "validate_every": 100}
-
-
-@pytest.fixture(scope="module")
-def release(tmp_path_factory, _own_environment):
-    return volunteers(SHARED, 14, tmp_path_factory.mktemp("volunteers"))
 
 
 def size_of(**recipe):
@@ -83,7 +77,7 @@ def test_a_network_learns_and_its_file_gives_the_same_vectors(recipe):
     assert load_embedder("model.onnx")(samples) == pytest.approx(expected, abs=1e-5)
 
 
-def test_a_stopped_run_goes_on_to_the_same_model_which_runs_without_torch(release, monkeypatch, command):
+def test_a_stopped_run_goes_on_to_the_same_model_which_runs_without_torch(few_volunteers, monkeypatch, command):
     recipe = SMALL | {"steps": 6, "decay_every": 1, "augment": {"noise": 0.5, "room": 0.5}}
     recipe |= {"fine_tune": {"crop_s": 0.6, "learning_rate": 0.0002}}
     learn, heard, stop_at = Learner.learn, [], None
@@ -95,7 +89,7 @@ def test_a_stopped_run_goes_on_to_the_same_model_which_runs_without_torch(releas
         return learn(learner, batch, step, rate)
 
     monkeypatch.setattr(Learner, "learn", watched)
-    whole = voxcorpus.train(release, "whole", **recipe)
+    whole = voxcorpus.train(few_volunteers, "whole", **recipe)
     epoch = math.ceil(whole.clips / 8)
     assert heard == [(48, 0.001 * 0.95 ** (step // epoch)) for step in range(6)] + [(58, 0.0002)] * epoch
     assert [point.step for point in whole.curve] == [0, 6, 6 + epoch]
@@ -104,32 +98,32 @@ def test_a_stopped_run_goes_on_to_the_same_model_which_runs_without_torch(releas
     monkeypatch.setattr("corpus.training.trainer._SAVED_EVERY_S", 0)
     stop_at = len(heard) + 4
     with pytest.raises(OSError, match="power"):
-        voxcorpus.train(release, "broken", **recipe)
+        voxcorpus.train(few_volunteers, "broken", **recipe)
     with pytest.raises(voxcorpus.Refused, match="seed 0, not 1"):
-        voxcorpus.train(release, "broken", seed=1, **recipe)
+        voxcorpus.train(few_volunteers, "broken", seed=1, **recipe)
     stop_at = None
-    resumed = voxcorpus.train(release, "broken", **recipe)
+    resumed = voxcorpus.train(few_volunteers, "broken", **recipe)
     assert len(heard) == 2 * whole.steps
     assert resumed.model.read_bytes() == whole.model.read_bytes()
     assert resumed.plot.read_bytes().startswith(b"\x89PNG")
 
-    arguments = ["evaluate", "verification", release, "--embedder", whole.model, "--cache", "cache", "--json"]
+    arguments = ["evaluate", "verification", few_volunteers, "--embedder", whole.model, "--cache", "cache", "--json"]
     done = command(*arguments, "--backend", "cosine", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert json.loads(done.stdout)["closed_set"]
     assert {"onnxruntime", "torch"} & {line.split()[-1] for line in done.stderr.splitlines()} == {"onnxruntime"}
 
 
-def test_somebody_elses_folder_is_left_alone(release):
+def test_somebody_elses_folder_is_left_alone(few_volunteers):
     Path("out").mkdir()
     Path("out/model.onnx").write_text("mine")
     with pytest.raises(voxcorpus.Refused, match="Name a new folder"):
-        voxcorpus.train(release, "out", **SMALL)
+        voxcorpus.train(few_volunteers, "out", **SMALL)
     Path("out/checkpoint.pt").write_text("mine too")
     with pytest.raises(voxcorpus.UnreadableFile, match="damaged"):
-        voxcorpus.train(release, "out", **SMALL)
+        voxcorpus.train(few_volunteers, "out", **SMALL)
     assert Path("out/model.onnx").read_text() == "mine"
     with pytest.raises(voxcorpus.InvalidValue, match="inside the release"):
-        voxcorpus.train(release, release / "model")
+        voxcorpus.train(few_volunteers, few_volunteers / "model")
 
 
 @pytest.mark.parametrize("kind", [enhancers.Scse, enhancers.Seda])
@@ -157,12 +151,12 @@ def test_an_enhancer_learns_to_ignore_a_room_and_its_file_gives_z_norm(kind):
     assert np.array(enhance.against_cohort(enhance(distant))) == pytest.approx(expected, abs=1e-5)
 
 
-def test_enhancers_are_trained_on_a_release_and_go_on_top_of_their_embedder(release):
-    made = voxcorpus.enhance(release, "out", embedder="builtin", cache="cache")
+def test_enhancers_are_trained_on_a_release_and_go_on_top_of_their_embedder(few_volunteers):
+    made = voxcorpus.enhance(few_volunteers, "out", embedder="builtin", cache="cache")
     assert list(made.eer) == ["none", "scse", "seda", "ensemble"]
     samples = read(MORNING)[16000:70000]
     plain, enhanced = load_embedder("builtin")(samples), load_embedder("out/seda.onnx")(samples)
     assert enhanced == pytest.approx(unit(Enhancer(Path("out/seda.onnx"))(plain[None])[0]))
     assert 0.5 < plain @ enhanced < 0.99999
     with pytest.raises(voxcorpus.Refused, match="never overwritten"):
-        voxcorpus.enhance(release, "out", embedder="builtin", cache="cache")
+        voxcorpus.enhance(few_volunteers, "out", embedder="builtin", cache="cache")
