@@ -151,7 +151,9 @@ def join_turn(turn: str, *, corpus: Place | None = None) -> int:
     """Make clips of a turn that has been marked right. Returns how many the corpus's rules took."""
     from corpus.archive import recognising
 
-    return recognising.join_corpus(store_at(corpus).open(), turn)
+    hit, clips = recognising.clips_in_turn(store := store_at(corpus).open(), turn)
+    recognising.join_corpus(store, hit, clips)
+    return len(clips)
 
 
 def archive_report(*, corpus: Place | None = None, watcher: Watcher | None = None) -> ArchiveReport:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from corpus.store import Store
+from schemas.speaker import speaker_id
 
 VERSION = 1  # raise it when the tables change, or when the same vectors would give other names
 
@@ -80,6 +81,11 @@ def facts(store: Store) -> dict[str, str]:
 
 def note(database: sqlite3.Connection, **values: object) -> None:
     database.executemany("REPLACE INTO facts VALUES (?, ?)", [(key, str(value)) for key, value in values.items()])
+
+
+def name_words(name: str) -> str:
+    """As `speakers.words` has them, each after a space."""
+    return " " + speaker_id(name).replace("-", " ")
 
 
 def searchable(text: str) -> str:

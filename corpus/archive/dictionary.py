@@ -4,19 +4,34 @@ import hashlib
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from annotations.samples import Floats, on_all_cores
+from corpus.archive.database import name_words
 from corpus.atomic import write_text
 from corpus.audio import StoredAudio
 from corpus.computed import Computed
 from corpus.ledger import Ledger
 from schemas.intake import Recording
 from schemas.results import Clip, Results
-from schemas.speaker import speaker_id
-from schemas.speech import Quality
+from schemas.speech import Piece
+
+# Of an imported session's clips. If none of these is by telephone, the rest are not decoded: a session seldom changes
+# its line, and a stray clip hardly moves a sum.
+SPOT_CHECKS = 10
+
+
+def measure_imports(computed: Computed, ledger: Ledger, results: Results) -> None:
+    """The slow part of `update_dictionary`, which needs no lock."""
+    heard = (ledger.recordings[key] for key in {clip.recording for clip in results.clips if clip.status == "accepted"})
+    if new := [each for each in heard if each.imported and not _telephone_path(computed, each.id).exists()]:
+        with computed.watcher.job("Looking for speech by telephone") as advance:
+            on_all_cores(lambda recording: _by_telephone(computed, recording), new, advance)
 
 
 def update_dictionary(database: sqlite3.Connection, computed: Computed, ledger: Ledger, results: Results) -> None:
@@ -38,8 +53,7 @@ def update_dictionary(database: sqlite3.Connection, computed: Computed, ledger: 
 
 
 def enter(database: sqlite3.Connection, key: str, name: str, digest: str = "") -> None:
-    words = " " + speaker_id(name).replace("-", " ")
-    database.execute("REPLACE INTO speakers VALUES (?,?,?,?,0)", [key, name, words, digest])
+    database.execute("REPLACE INTO speakers VALUES (?,?,?,?,0)", [key, name, name_words(name), digest])
 
 
 def matrix(blobs: Iterable[bytes]) -> Floats:
@@ -53,7 +67,7 @@ def _sessions(computed: Computed, ledger: Ledger, clips: list[Clip]) -> Iterator
     vectors: dict[tuple[str, int], Floats] = {}
     for recording in dict.fromkeys(clip.recording for clip in clips):
         pieces, found = computed.analysis(ledger, recording, clips[0].speaker)
-        narrow = _by_telephone(computed, ledger.recordings[recording], [piece.quality for piece in pieces])
+        narrow = _by_telephone(computed, ledger.recordings[recording], pieces)
         for piece, vector, is_narrow in zip(pieces, found, narrow, strict=True):
             if not piece.mixed:
                 vectors[recording, piece.span.start] = vector * (not is_narrow)
@@ -65,17 +79,25 @@ def _sessions(computed: Computed, ledger: Ledger, clips: list[Clip]) -> Iterator
         yield own[0].speaker, session, len(own), float(seconds.sum()), wide_s, (seconds @ rows).tobytes()
 
 
-def _by_telephone(computed: Computed, recording: Recording, qualities: list[Quality | None]) -> list[bool]:
+def _telephone_path(computed: Computed, recording: str) -> Path:
+    return computed.path_for(recording, "telephone.json")
+
+
+def _by_telephone(computed: Computed, recording: Recording, pieces: Sequence[Piece] = ()) -> list[bool]:
     """For each piece. Imported clips come unmeasured, so they are measured here, once."""
     from annotations import quality
 
     if not recording.imported:
-        return [bool(each and quality.is_narrow(each.bandwidth_hz)) for each in qualities]
-    path = computed.path_for(recording.id, "telephone.json")
-    try:
-        return list(json.loads(path.read_bytes()))
-    except (OSError, ValueError):
-        audio = StoredAudio(computed.store.audio(recording.id))
-        narrow = on_all_cores(lambda cut: quality.is_telephone(audio[slice(*cut.span)]), recording.imported.cuts)
-        write_text(path, json.dumps(narrow))
-        return narrow
+        return [bool(piece.quality and quality.is_narrow(piece.quality.bandwidth_hz)) for piece in pieces]
+    with suppress(OSError, ValueError):
+        return list(json.loads(_telephone_path(computed, recording.id).read_bytes()))
+    audio, cuts = StoredAudio(computed.store.audio(recording.id)), recording.imported.cuts
+
+    @cache
+    def is_narrow(number: int) -> bool:
+        return quality.is_telephone(audio[slice(*cuts[number].span)])
+
+    suspect = any(map(is_narrow, np.linspace(0, len(cuts) - 1, SPOT_CHECKS, dtype=int).tolist()))
+    narrow = [suspect and is_narrow(number) for number in range(len(cuts))]
+    write_text(_telephone_path(computed, recording.id), json.dumps(narrow))
+    return narrow

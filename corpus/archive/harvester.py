@@ -8,14 +8,7 @@ from annotations.names import Directory
 from annotations.overlays import Reader, read_screen
 from corpus.archive.indexing import update
 from corpus.archive.pictures import frames_of
-from corpus.archive.programmes import (
-    analyse_programme,
-    picture_of,
-    read_soundtrack,
-    screen_path,
-    soundtrack_path,
-    stored_screen,
-)
+from corpus.archive.programmes import picture_of, read_soundtrack, screen_path, soundtrack_path, stored_screen
 from corpus.archive.searching import archive_in
 from corpus.archive.ties import Tie, sightings_of, weigh
 from corpus.archive.tracker import Tracker
@@ -44,7 +37,7 @@ class Harvester:
         self._store, self._computed = tracker.store, Computed(tracker.store, tracker.watcher)
 
     def analyse(self, recording: str) -> None:
-        analyse_programme(self._store.root, recording, self.tracker.watcher, for_clips=True)
+        self.tracker.analyse(recording, for_clips=True)
 
     def read_screen(self, recording: str) -> None:
         """What is kept is the text, so another list of people needs no second look at the picture."""
@@ -60,7 +53,7 @@ class Harvester:
 
     def tie_names(self, arrivals: list[Arrival]) -> Harvested:
         """In every programme that has ever been read, since each new one is evidence on the others."""
-        store = self._store
+        update(store := self._store, self.tracker.watcher, analyse=True)
         with store.lock:
             ledger = Ledger(store)
             screens = {r: s for r in ledger.programmes if (s := stored_screen(screen_path(self._computed, r)))}
@@ -114,8 +107,7 @@ class Harvester:
         return ledger.speakers | {(key := ledger.aliases.get(i, i)): p.but(id=key) for i, p in new.items()}
 
     def _ties(self, ledger: Ledger, screens: dict[str, Screen], directory: Directory) -> list[Tie]:
-        update(self._store, self.tracker.watcher, analyse=True)
-        with archive_in(self._store) as archive:
+        with archive_in(self._store, watcher=self.tracker.watcher) as archive:
             voices = archive.rows("SELECT recording, label, person FROM voices ORDER BY telephone DESC")
         persons = {label: person for _, label, person in voices}
         programmes_of: dict[str, set[str]] = defaultdict(set)
@@ -151,10 +143,8 @@ class Harvester:
                 news.append(Appearance(**about, role="seen"))
         listed, edits = {person.id: person for person in self._listed}, []
         for key in dict.fromkeys(each.speaker for each in sightings):
-            known = ledger.speakers.get(key)
-            fields = listed.get(speaker_id(people[key].name), people[key]).model_dump(
-                exclude_defaults=True, exclude={"id"}
-            )
+            known, person = ledger.speakers.get(key), listed.get(speaker_id(people[key].name), people[key])
+            fields = person.model_dump(exclude_defaults=True, exclude={"id"})
             lacking = {field: value for field, value in fields.items() if not getattr(known, field, None)}
             edits.append(SpeakerEdit(speaker=key, changes=lacking, via="collect"))
         self._store.decide(unsaid(ledger, edits))

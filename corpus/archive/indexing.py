@@ -9,7 +9,7 @@ import numpy as np
 from annotations.samples import Floats, unit
 from corpus.archive import database as index
 from corpus.archive.confidence import Trials, posterior, ratios
-from corpus.archive.dictionary import matrix, update_dictionary
+from corpus.archive.dictionary import matrix, measure_imports, update_dictionary
 from corpus.archive.naming import name_turns
 from corpus.archive.programmes import analyse_programme, picture_of, read_soundtrack, soundtrack_path
 from corpus.attribution import LEAST_TALK_S
@@ -21,6 +21,7 @@ from corpus.watcher import Watcher
 from schemas.archive import Soundtrack
 from schemas.config import Models
 from schemas.errors import UnreadableFile
+from schemas.results import Results
 from schemas.span import RATE
 
 LINKED = 0.9  # the confidence from which voices of two programmes are one person's
@@ -30,20 +31,30 @@ def update(store: Store, watcher: Watcher | None = None, *, analyse: bool = Fals
     """All in one transaction. A programme that is not analysed yet is left waiting, unless `analyse` says so."""
     if analyse:
         _analyse_the_rest(store, watcher or Watcher())
-    with store.lock, index.in_bulk():
-        computed, ledger = Computed(store, watcher), Ledger(store)
-        if not (results := store.stored_results()):
-            from corpus.outputs import refresh
+    with index.in_bulk():
+        stamp, (computed, ledger, results) = store.stamp(), _gathered(store, watcher)
+        with store.lock:
+            if store.stamp() != stamp:  # somebody changed something meanwhile
+                computed, ledger, results = _gathered(store, watcher)
+            if index.facts(store).get("embedder") != computed.embedder_key:
+                index.delete(store)
+                index.create(store)
+            with index.opened(store) as database:
+                waiting = _update_programmes(database, computed, ledger)
+                update_dictionary(database, computed, ledger, results)
+                name_turns(database, ledger)
+                index.note(database, stamp=store.stamp(), embedder=computed.embedder_key, waiting=waiting)
 
-            results = refresh(computed)
-        if index.facts(store).get("embedder") != computed.embedder_key:
-            index.delete(store)
-            index.create(store)
-        with index.opened(store) as database:
-            waiting = _update_programmes(database, computed, ledger)
-            update_dictionary(database, computed, ledger, results)
-            name_turns(database, ledger)
-            index.note(database, stamp=store.stamp(), embedder=computed.embedder_key, waiting=waiting)
+
+def _gathered(store: Store, watcher: Watcher | None) -> tuple[Computed, Ledger, Results]:
+    """What the index follows from. This may be slow, so it is done before the lock."""
+    computed = Computed(store, watcher)
+    if not (results := store.stored_results()):
+        from corpus.outputs import refresh
+
+        results = refresh(computed)
+    measure_imports(computed, ledger := Ledger(store), results)
+    return computed, ledger, results
 
 
 def _analyse_the_rest(store: Store, watcher: Watcher) -> None:
@@ -51,7 +62,7 @@ def _analyse_the_rest(store: Store, watcher: Watcher) -> None:
     for recording, programme in ledger.programmes.items():
         if not soundtrack_path(computed, ledger, recording).exists():
             try:
-                analyse_programme(store.root, recording, watcher)
+                analyse_programme(store.root, computed.config, recording, watcher)
             except UnreadableFile as error:
                 watcher.note(f"{programme.source} is left out: {error}")
 

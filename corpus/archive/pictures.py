@@ -32,6 +32,10 @@ def video_for_browsers(archive: Archive, recording: str) -> Path:
     return media
 
 
+def has_picture(media: Path | None) -> bool:
+    return bool(media and media.is_file() and _picture(_streams(media)))
+
+
 def frames_of(media: Path, seconds: float, advance: Advance) -> Iterator[Picture]:
     if not (stream := _picture(_streams(media))) or not stream.get("width"):
         raise UnreadableFile("it has no picture to read names from; `voxcorpus track` takes sound alone")
@@ -40,10 +44,9 @@ def frames_of(media: Path, seconds: float, advance: Advance) -> Iterator[Picture
     height = max(2 * round(WIDTH * shape / 2), 64)
     # Decoding takes longer than OCR. This rate needs no B-frames, where runs of them are short, and no smoothing.
     skipped = "bidir" if stream.get("codec_name") in ("h264", "mpeg2video", "mpeg4") else "noref"
+    file = ffmpeg.input(str(media.absolute()), protocol_whitelist="file", skip_frame=skipped, skip_loop_filter="all")
     command = (
-        ffmpeg.input(str(media.absolute()), protocol_whitelist="file", skip_frame=skipped, skip_loop_filter="all")[
-            str(stream["index"])
-        ]
+        file[str(stream["index"])]
         .filter("fps", FRAMES_PER_S, start_time=0, round="up")
         .filter("scale", WIDTH, height)
         .output("pipe:", format="rawvideo", pix_fmt="gray")
@@ -68,9 +71,7 @@ def thumbnail(archive: Archive, turn: str) -> bytes:
     """A JPEG from early in the turn; of its waveform, for radio or where the video has gone."""
     hit = archive.turn(turn)
     media, audio = archive.picture(hit.recording), archive.store.audio(hit.recording)
-    return _thumbnail(
-        media if media and _picture(_streams(media)) else None, audio, hit.start, min(hit.end - hit.start, 10)
-    )
+    return _thumbnail(media if has_picture(media) else None, audio, hit.start, min(hit.end - hit.start, 10))
 
 
 @lru_cache(500)

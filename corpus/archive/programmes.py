@@ -8,29 +8,29 @@ from annotations.samples import Floats
 from corpus.atomic import replacing, write_text
 from corpus.audio import StoredAudio
 from corpus.computed import Computed
-from corpus.errands import load_models
+from corpus.errands import computed_at
 from corpus.ledger import Ledger
-from corpus.store import Store
 from corpus.watcher import Watcher
 from schemas.archive import Screen, Soundtrack
-from schemas.config import Rules
+from schemas.config import Config, Rules
 from schemas.errors import NotFound
 from schemas.span import Span
 
 
-def analyse_programme(root: Path, recording: str, watcher: Watcher | None = None, *, for_clips: bool = False) -> None:
+def analyse_programme(
+    root: Path, config: Config, recording: str, watcher: Watcher | None = None, *, for_clips: bool = False
+) -> None:
     """Leave a programme's turns, vectors and transcript in the store, unless they are there.
 
     Any process that sees the corpus's folder may do this, beside others: it takes no lock. If clips will be cut from
     the programme, their slower analysis serves for both.
     """
-    store = Store(root)
-    ledger, computed = Ledger(store), Computed(store, watcher)
-    if (path := soundtrack_path(computed, ledger, recording)).exists():
+    computed = computed_at(root, config)
+    computed.watcher, ledger = watcher or Watcher(), Ledger(store := computed.store)
+    if read_soundtrack(path := soundtrack_path(computed, ledger, recording)):
         return
     from annotations.soundtrack import soundtrack_of
 
-    load_models(computed)
     audio, forgotten = StoredAudio(store.audio(recording)), ledger.forgotten_speech(recording)
     words = [w for w in computed.words(ledger, recording) if not Span.from_seconds(w.start, w.end).shared(forgotten)]
     if for_clips:

@@ -45,10 +45,8 @@ def name_voice(store: Store, voice: str, name: str) -> list[Hit]:
             return archive.search(speaker.id)
 
 
-def join_corpus(store: Store, turn: str) -> int:
-    """Accept those of a confirmed turn's clips that the corpus's rules allow. Returns how many."""
-    from corpus.edits import check_dates
-
+def clips_in_turn(store: Store, turn: str) -> tuple[Hit, list[Span]]:
+    """Those of a confirmed turn that the corpus's rules allow. It may hear the whole programme, and takes no lock."""
     with archive_in(store) as archive:
         hit = archive.turn(turn)
     if not (hit.confirmed and hit.speaker):
@@ -63,12 +61,20 @@ def join_corpus(store: Store, turn: str) -> int:
     if not fit:
         causes = ", ".join(sorted(set(filter(None, flaws.values())))) or "short"
         raise Refused(f"The turn is marked right, but the corpus's rules take none of it as a clip ({causes}).")
+    return hit, fit
+
+
+def join_corpus(store: Store, hit: Hit, fit: list[Span]) -> None:
+    """Accept what `clips_in_turn` gave."""
+    from corpus.edits import check_dates
+
     with store.lock:
         ledger = Ledger(store)
-        entry, about = ledger.programmes[hit.recording], {"speaker": hit.speaker, "recording": hit.recording}
+        speaker, entry = ledger.find_speaker(hit.speaker or "").id, ledger.programmes[hit.recording]
+        about = {"speaker": speaker, "recording": hit.recording}
         coming = [Appearance.checked(**about, source=entry.source, key=entry.key, role="found")]
-        coming = [] if hit.recording in ledger.sources_of(hit.speaker) else coming
-        check_dates(Ledger(store, (), coming), computed, hit.speaker, only=hit.recording)
+        coming = [] if hit.recording in ledger.sources_of(speaker) else coming
+        check_dates(Ledger(store, (), coming), Computed(store), speaker, only=hit.recording)
         store.take_in(coming)
         store.decide(
             [
@@ -76,8 +82,7 @@ def join_corpus(store: Store, turn: str) -> int:
                 *(Verdict.checked(**about, span=own, accept=True) for own in fit),
             ]
         )
-        update(store)
-    return len(fit)
+    update(store)
 
 
 def _record(ledger: Ledger, hits: list[Hit], key: str, same: bool, new: Speaker | None = None) -> None:

@@ -177,9 +177,8 @@ class Archive:
         return f"n.speaker = {parameter}", speaker["id"]
 
     def _exactly(self, name: str) -> list[Any]:
-        words = " " + speaker_id(name).replace("-", " ")
         by_id = self.rows("SELECT * FROM speakers WHERE id = :name", name=name)
-        return by_id or self.rows("SELECT * FROM speakers WHERE words = :words", words=words)
+        return by_id or self.rows("SELECT * FROM speakers WHERE words = :words", words=index.name_words(name))
 
     def _programme(self, recording: str) -> Any:
         if not (rows := self.rows("SELECT * FROM programmes WHERE recording = :key", key=recording)):

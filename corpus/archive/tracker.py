@@ -8,12 +8,13 @@ from pathlib import Path
 
 from corpus.archive.catalogue import channel_by_folder, date_in_name
 from corpus.archive.indexing import update
-from corpus.archive.programmes import analyse_programme
+from corpus.archive.pictures import has_picture
+from corpus.archive.programmes import analyse_programme, picture_of
 from corpus.archive.searching import archive_in
 from corpus.audio import require_ffmpeg
 from corpus.computed import Computed
 from corpus.edits import occasion_edits, unsaid
-from corpus.errands import computed_at, load_models
+from corpus.errands import load_models
 from corpus.fetcher import Fetched, Fetcher, refuse_forgotten
 from corpus.ledger import Ledger
 from corpus.store import Store
@@ -66,12 +67,12 @@ class Tracker:
         arrival = Arrival(source=source.location, status="new", detail=fetched.remark, recording=fetched.recording)
         return arrival.but(status="known") if fetched.recording in ledger.programmes else arrival
 
-    def analyse(self, recording: str) -> None:
-        analyse_programme(self.store.root, recording, self.watcher)
+    def analyse(self, recording: str, *, for_clips: bool = False) -> None:
+        analyse_programme(self.store.root, self.store.config(), recording, self.watcher, for_clips=for_clips)
 
     def errand(self, recording: str) -> Callable[[], None]:
         """The same, for another machine."""
-        return partial(_analyse_there, self.store.root, self.store.config(), recording)
+        return partial(analyse_programme, self.store.root, self.store.config(), recording)
 
     def index(self, arrivals: list[Arrival]) -> Tracked:
         with self.watcher.job("Naming the voices"):
@@ -80,20 +81,22 @@ class Tracker:
             return Tracked(corpus=self.store.root, sources=tuple(arrivals), archive=archive.summary())
 
 
-def _analyse_there(root: Path, config: Config, recording: str) -> None:
-    analyse_programme(computed_at(root, config).store.root, recording)
-
-
 def setback(source: Source, error: Exception) -> Arrival:
     arrival = Arrival(source=source.location, status="failed", detail=str(error))
     return arrival.but(status="later") if isinstance(error, SiteBlocked) else arrival
 
 
 def _news(ledger: Ledger, fetched: Fetched) -> list[Intake]:
-    """A programme that came before stays as it is, unless its file has moved."""
     source, earlier = fetched.source, ledger.programmes.get(fetched.recording)
     news: list[Intake] = [a for a in fetched.attachments if a != ledger.attachment(a.recording, a.kind)]
-    if not earlier or not (source.remote or "://" in earlier.source or Path(earlier.source).exists()):
+    if not earlier or (not source.remote and _supersedes(Path(source.location), earlier, ledger)):
         channel = None if source.remote else channel_by_folder(Path(source.location))
         news.append(Programme(recording=fetched.recording, source=source.location, key=fetched.key, channel=channel))
     return news
+
+
+def _supersedes(file: Path, earlier: Programme, ledger: Ledger) -> bool:
+    """A programme that came before stays as it is, unless its file has moved or it had no picture."""
+    if "://" not in earlier.source and not Path(earlier.source).exists():
+        return True
+    return str(file) != earlier.source and has_picture(file) and not has_picture(picture_of(ledger, earlier.recording))

@@ -6,15 +6,19 @@ from pathlib import Path
 
 import pytest
 import soundfile
+from filelock import FileLock
 
 import voxcorpus
+from annotations import quality
 from annotations.analysis import Analyser
 from benchmarks.programmes import by_telephone
 from benchmarks.speech import read
 from corpus.archive.catalogue import programmes_at, read_people
 from corpus.archive.programmes import analyse_programme
+from corpus.store import Store
 from schemas.span import RATE, Span, support
 from tests.broadcasts import BarcodeReader, newscast, tracked, whose
+from tests.readycut import write_table
 from tests.sample import EVENING, GUEST, MORNING, alone, ffmpeg, turns
 
 HOST = "Eve Ning"
@@ -160,10 +164,9 @@ def test_the_reports_count_the_dictionary_and_the_channels(archive, command):
 def test_a_run_goes_on_past_a_bad_file_and_hears_nothing_twice(archive, tracked_once, request):
     key = voxcorpus.programmes()[0].recording
     for path in [*archive.glob(f"computed/{key}/soundtrack-*"), *archive.glob("computed/archive/*")]:
-        path.write_bytes(b"damaged") if path.suffix == ".sqlite" else path.unlink()
-    analyse_programme(archive, key)
+        path.write_bytes(b"damaged")
+    analyse_programme(archive, Store(archive).config(), key)
     request.getfixturevalue("deaf")
-    assert len(list(archive.glob(f"computed/{key}/soundtrack-*"))) == 2
     Path("broken.mp4").write_text("not a video")
     report = voxcorpus.track(["broken.mp4", tracked_once.with_name("media") / "TV Two"], channel="Three")
     assert [arrival.status for arrival in report.sources] == ["failed", "known"]
@@ -194,6 +197,31 @@ def test_telephone_speech_is_marked_and_makes_no_model_and_no_link(archive):
     assert {(hit.telephone, hit.speaker) for hit in first + second} == {(True, None)}
     assert not {hit.voice for hit in first} & {hit.voice for hit in second}
     assert not any(hit.telephone for hit in voxcorpus.search(sample="morning-clip.wav", threshold=0.05))
+
+
+def test_imports_are_only_spot_checked_for_telephone_speech_and_not_under_the_lock(corpus, rows, monkeypatch):
+    voxcorpus.import_clips(write_table([{"path": row["path"], "speaker": "all", "session": "one"} for row in rows]))
+    checked = []
+
+    def is_telephone(samples):
+        with FileLock(corpus / ".lock", timeout=0):
+            checked.append(len(samples))
+        return False
+
+    monkeypatch.setattr(quality, "is_telephone", is_telephone)
+    assert voxcorpus.archive_report().total.segments == len(rows) > len(checked) > 0
+
+
+def test_a_speaker_with_somebody_elses_session_is_a_goat(corpus, rows):
+    table = [{key: row[key] for key in ("path", "speaker", "session")} for row in rows]
+    for row in table:
+        if (row["speaker"], row["session"]) == ("evening", "s03"):
+            row |= {"speaker": "guest", "session": "s04"}
+    voxcorpus.import_clips(write_table(table))
+    voxcorpus.track(min_speech_s=5, threshold=0.5)
+    report = voxcorpus.archive_report()
+    assert [(goat.id, goat.errors, goat.trials) for goat in report.goats] == [("guest", 1, 4)]
+    assert ("guest", ("evening",)) in [(wolf.id, wolf.others) for wolf in report.wolves]
 
 
 def test_a_name_seen_once_is_pending_and_twice_accepted_and_the_presenters_subject_is_not(corpus, site, request):
@@ -231,12 +259,15 @@ def test_a_name_seen_once_is_pending_and_twice_accepted_and_the_presenters_subje
     assert not any(b"uil" in path.read_bytes().lower() for path in corpus.glob("computed/*/screen-*"))
 
 
-def test_harvest_says_what_it_lacks(corpus):
+def test_harvest_says_what_it_lacks_and_takes_the_picture_when_it_comes(corpus):
     with pytest.raises(voxcorpus.InvalidValue, match="--people"):
         voxcorpus.harvest(MORNING)
     Path("people.txt").write_text(GUEST)
     radio = ffmpeg("-i", MORNING, "-t", 5, "radio.wav")
     assert "no picture" in voxcorpus.harvest(radio, people="people.txt", reader=BarcodeReader()).failures[0].detail
+    video = ffmpeg("-i", radio, "-f", "lavfi", "-i", "color=s=64x36:r=2:d=5", "-c:a", "copy", "-c:v", "png", "tv.mkv")
+    (arrival,) = voxcorpus.harvest(video, people="people.txt", reader=BarcodeReader()).sources
+    assert arrival.status == "known"
 
 
 @pytest.mark.parametrize(

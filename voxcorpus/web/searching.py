@@ -99,7 +99,8 @@ def name(desk: OpenDesk, turn: Text, name: Text) -> list[datetime]:
 
 @router.post("/join")
 def join(desk: OpenDesk, turn: Annotated[str, Body(embed=True)]) -> list[datetime]:
-    return _receipt(desk.store, lambda store: recognising.join_corpus(store, turn))
+    hit, clips = recognising.clips_in_turn(desk.store.require(), turn)
+    return _receipt(desk.store, lambda store: recognising.join_corpus(store, hit, clips))
 
 
 def _receipt(store: Store, change: Callable[[Store], object]) -> list[datetime]:
