@@ -3,6 +3,7 @@
 import csv
 import gzip
 import re
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -78,7 +79,7 @@ def read_trials(path: Path, wanted: Wanted) -> TrialList:
         columns = _columns(path, wanted)
     except OSError as error:
         raise UnreadableFile(f"{path}: {error.strerror or error}") from None
-    except (ValueError, EOFError) as error:  # pandas's ParserError and a wrong encoding are ValueErrors
+    except (ValueError, EOFError, zlib.error) as error:  # pandas's ParserError and a wrong encoding are ValueErrors
         raise UnreadableFile(f"{path} is no list of trials: {str(error).strip()}") from None
     enrol, test = columns["enrol"], columns["test"]
     trials = TrialList(path, [*enrol.categories], [*test.categories], enrol.codes, test.codes)
@@ -124,8 +125,8 @@ def _columns(path: Path, wanted: Wanted) -> dict[str, Any]:
     if not (last := next((line for line in reversed(lines) if line.strip(" \t,;")), None)):
         raise ValueError("it is empty")
     separator = next((each for each in "\t;|," if last.count(each) >= 2), " ")
+    lines = [" ".join(line.split()) for line in lines] if separator == " " else lines
     rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
-    rows = [[cell for cell in row if cell] for row in rows] if separator == " " else rows
     skipped, roles = _by_headings(rows) or _by_content(rows, wanted)
     if wanted not in roles:
         raise ValueError(f"it has no column of {wanted}s")
@@ -150,6 +151,8 @@ def _columns(path: Path, wanted: Wanted) -> dict[str, Any]:
                 raise ValueError("its first trial has fewer cells than there are columns")
             for role, number in roles.items():
                 parts[role].append(_named(chunk[number]) if role in texts else _numbers(chunk[number]))
+    if not any(map(len, parts["enrol"])):
+        raise ValueError("it has only headings")
     return {role: (union_categoricals if role in texts else np.concatenate)(own) for role, own in parts.items()}
 
 
