@@ -19,6 +19,7 @@ Advance = Callable[[float], None]
 """Told, now and then, what further share of a job has been done. It may raise to stop the job."""
 
 _WORKER = "voxcorpus-core"
+_IN_A_LOT = 200
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -58,6 +59,12 @@ def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item], advance:
             results.append(result)
             advance(1 / len(items))
     return results
+
+
+def in_lots(work: Callable[[Item], Result], items: Sequence[Item], advance: Advance = unwatched) -> list[Result]:
+    """`on_all_cores`, for work as slight as reading a clip: handing a thread one item would take as long."""
+    lots = [items[at : at + _IN_A_LOT] for at in range(0, len(items), _IN_A_LOT)]
+    return [result for lot in on_all_cores(lambda lot: [*map(work, lot)], lots, advance) for result in lot]
 
 
 def padded(audio: Samples, start: int, length: int) -> Floats:

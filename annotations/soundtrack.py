@@ -8,7 +8,7 @@ import numpy as np
 from annotations import background, quality
 from annotations.samples import Floats, Samples, decibels, on_all_cores, unit
 from schemas.archive import HeardTurn, Line, Soundtrack
-from schemas.span import RATE, Span, support, to_samples, without
+from schemas.span import RATE, Span, support, to_samples, widened, without
 from schemas.speech import Piece, Word
 
 LONGEST_PAUSE = to_samples(2)  # within a turn
@@ -38,7 +38,7 @@ def soundtrack_of(
                 groups.append([index])
     seconds = np.array([piece.span.seconds for piece in pieces], np.float32)
     groups = [g for g in groups if seconds[g].sum() >= SHORTEST_TURN_S and not _is_sung(audio, [pieces[i] for i in g])]
-    spans = _widened([Span(pieces[group[0]].span.start, pieces[group[-1]].span.end) for group in groups], len(audio))
+    spans = widened([Span(pieces[own[0]].span.start, pieces[own[-1]].span.end) for own in groups], EDGE, len(audio))
     turns = [
         HeardTurn(
             span=span,
@@ -60,13 +60,6 @@ def _goes_on(first: Piece, last: Piece, piece: Piece) -> bool:
         and piece.span.start - last.span.end <= LONGEST_PAUSE
         and Span(first.span.start, piece.span.end).seconds <= LONGEST_TURN_S
     )
-
-
-def _widened(spans: list[Span], length: int) -> list[Span]:
-    limits = pairwise([0, *((a.end + b.start) // 2 for a, b in pairwise(spans)), length])
-    return [
-        Span(max(s.start - EDGE, low), min(s.end + EDGE, high)) for s, (low, high) in zip(spans, limits, strict=False)
-    ]
 
 
 def _is_sung(audio: Samples, pieces: list[Piece]) -> bool:

@@ -1,7 +1,6 @@
 """A reading in a quiet room: where its speech is, whether it is usable, and the conditions that it shows."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -50,13 +49,6 @@ def phrases(samples: Floats) -> list[Span]:
     sounding = levels > min(max(loud - 33, floor + 8), loud - 10)
     spans = support((Span(a * HOP, b * HOP) for a, b in runs(sounding) if b - a > 2), bridge=to_samples(PAUSE_S))
     return [span for span in spans if span.seconds >= SHORTEST_S]
-
-
-def with_margins(spans: Sequence[Span], length: int) -> list[Span]:
-    """Each with some of the pause on both sides, but never more than half of it."""
-    limits = [0, *((a.end + b.start) // 2 for a, b in pairwise(spans)), length]
-    margin = to_samples(MARGIN_S)
-    return [Span(max(s.start - margin, limits[n]), min(s.end + margin, limits[n + 1])) for n, s in enumerate(spans)]
 
 
 def trimmed(samples: Floats, rate: int) -> Floats:

@@ -1,7 +1,6 @@
 """Clustering the pieces of one recording into voices."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 
 from annotations.samples import Floats, Ints, Mask, unit
 from schemas.thresholds import Thresholds
@@ -53,13 +52,18 @@ def nearest(vectors: Floats, among: Floats, at_least: float) -> Ints:
 def halves(vectors: Floats) -> tuple[Mask, float]:
     """The two most different groups that these fall into, and how alike they are."""
     centred = vectors - vectors.mean(axis=0)
-    side = centred @ np.linalg.svd(centred, full_matrices=False)[2][0] > 0
+    if len(vectors) < vectors.shape[1]:  # the first principal component, from the smaller of two matrices
+        side = np.linalg.eigh(centred @ centred.T)[1][:, -1] > 0
+    else:
+        side = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] > 0
     for _ in range(3):
         side = vectors @ (unit(vectors[side].sum(axis=0)) - unit(vectors[~side].sum(axis=0))) > 0
     return side, _likeness(vectors[side], vectors[~side]) if min(side.sum(), (~side).sum()) > 1 else 1
 
 
 def _agglomerate(vectors: Floats, cosine: float) -> Ints:
+    from scipy.cluster.hierarchy import fcluster, linkage
+
     if len(vectors) == 1:
         return np.zeros(1, np.int64)
     labels: Ints = fcluster(linkage(vectors, "average", "cosine").clip(0), 1 - cosine, "distance") - 1

@@ -115,8 +115,15 @@ class Computed:
         except (OSError, ValueError):
             with self.watcher.job(f"Transcribing {_name(ledger, recording)}") as advance:
                 transcript = self.analyser.transcribe(StoredAudio(self.store.audio(recording)), advance)
-            write_bytes(path, _TRANSCRIPT.dump_json(transcript))
-            return transcript
+            return _save_transcript(path, transcript, ledger.forgotten_speech(recording))
+
+    def leave_out_forgotten_words(self, ledger: Ledger, recording: str) -> None:
+        """From every transcript, by whichever model."""
+        for path in (self.store.computed / recording).glob("whisper-*.json"):
+            try:
+                _save_transcript(path, _TRANSCRIPT.validate_json(path.read_bytes()), ledger.forgotten_speech(recording))
+            except ValueError:
+                path.unlink()
 
     def language(self, ledger: Ledger, recording: str) -> str | None:
         return ledger.occasion(recording).language or self.transcript(ledger, recording)[1]
@@ -241,6 +248,13 @@ def _outside(analysis: Analysis, spans: list[Span]) -> Analysis:
     pieces, vectors = analysis
     kept = [index for index, piece in enumerate(pieces) if not piece.span.shared(spans)]
     return [pieces[index] for index in kept], vectors[kept]
+
+
+def _save_transcript(path: Path, transcript: Transcript, forgotten: list[Span]) -> Transcript:
+    words, language = transcript
+    kept = [word for word in words if not Span.from_seconds(word.start, word.end).shared(forgotten)], language
+    write_bytes(path, _TRANSCRIPT.dump_json(kept))
+    return kept
 
 
 def _name(ledger: Ledger, recording: str) -> str:

@@ -173,7 +173,7 @@ def confirm(computed: Computed, name: str, voice_name: str, *, same: bool = True
     chosen = _voices_called(voice_name, voices, speaker)
     mistaken: list[Voice] = []
     if same and not also:
-        own = [c for c in survey.ledger.confirmations if c.speaker == speaker.id and c.who == current_user()]
+        own = [c for c in survey.ledger.confirmations_of(speaker.id) if c.who == current_user()]
         latest = {voice: c.same for c in own if (voice := survey.voice_meant(c, voices))}
         mistaken = [
             v for v, said in latest.items() if said and v not in chosen and _converse(v, chosen[0], voices, survey)

@@ -51,6 +51,8 @@ def erase(store: Store, plan: Erasure, watcher: Watcher) -> None:
             computed.leave_out_forgotten(ledger, recording)
         else:  # only a replaced submission has it
             shutil.rmtree(store.computed / recording, ignore_errors=True)
+    for recording in {key for entry in ledger.forgotten for key in entry.speech}:
+        computed.leave_out_forgotten_words(ledger, recording)
     takes = [store.takes / key for key in plan.keys if plan.wholly]
     for folder in (store.computed / "fetching", *store.computed.glob("tmp????????"), *takes):
         shutil.rmtree(folder, ignore_errors=True)

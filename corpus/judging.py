@@ -33,8 +33,8 @@ def clips_meant(targets: Sequence[str], clips: Sequence[Clip], store: Store) -> 
     meant = []
     for target in targets:
         speaker, _, name = target.rpartition("/")
-        file = str(Path(target).absolute())
-        paths = {target, file.removeprefix(f"{store.root}/")}
+        file = Path(target).absolute().as_posix()
+        paths = {Path(target).as_posix(), file.removeprefix(f"{store.root.as_posix()}/")}
         found = [
             clip
             for clip in clips

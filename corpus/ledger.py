@@ -60,6 +60,9 @@ class Ledger:
         self.sightings = {(entry.speaker, entry.recording): entry for entry in self._of_kind(Sighting, self.intake)}
         self.recognitions = self._of_kind(Recognition, self.decisions)
         self.confirmations = self._of_kind(Confirmation, self.decisions)
+        self._confirmations: dict[str, list[Confirmation]] = defaultdict(list)
+        for confirmation in self.confirmations:
+            self._confirmations[confirmation.speaker].append(confirmation)
         self.verdicts = self._of_kind(Verdict, self.decisions)
         self.corrections = self._of_kind(Correction, self.decisions)
         self._drawn: dict[tuple[str, str | None], list[Recut | Correction]] = defaultdict(list)
@@ -73,8 +76,11 @@ class Ledger:
         for edit in self._of_kind(OccasionEdit, self.decisions):
             self._occasions[edit.recording, edit.speaker].update(edit.changes)
         self._sources: dict[str, dict[str, Appearance]] = defaultdict(dict)
+        self._references: dict[str, list[str]] = defaultdict(list)
         for appearance in self.appearances:
-            if appearance.role != "reference":
+            if appearance.role == "reference":
+                self._references[appearance.speaker].append(appearance.recording)
+            else:
                 earlier = self._sources[appearance.speaker].setdefault(appearance.recording, appearance)
                 if _ROLES.index(appearance.role) > _ROLES.index(earlier.role):
                     self._sources[appearance.speaker][appearance.recording] = appearance
@@ -119,7 +125,10 @@ class Ledger:
         return self._sources[speaker]
 
     def references_of(self, speaker: str) -> list[str]:
-        return [a.recording for a in self.appearances if a.speaker == speaker and a.role == "reference"]
+        return self._references[speaker]
+
+    def confirmations_of(self, speaker: str) -> list[Confirmation]:
+        return self._confirmations[speaker]
 
     def collected(self) -> list[str]:
         """The recordings that are not just references, in the order they first came in."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean, median, median_low
 
 from schemas.release import Row
-from schemas.results import Results
+from schemas.results import Clip, Results
 from schemas.statistics import AgeRow, Spread, Statistics
 
 AGE_RANGES = (">=70", "60-69", "50-59", "40-49", "30-39", "20-29")
@@ -32,13 +32,21 @@ def age_table(people: Iterable[tuple[str | None, int | None]]) -> tuple[AgeRow, 
 def rows_in(results: Results) -> list[Row]:
     """A corpus's accepted clips, as a release would list them."""
     genders = {speaker.id: speaker.gender for speaker in results.speakers}
-    sessions = {(session.speaker, session.session): vars(session) for session in results.sessions}
-    facts = (
-        sessions[clip.speaker, clip.session] | vars(clip) | {"gender": genders[clip.speaker], "duration": clip.duration}
+    sessions = {
+        (s.speaker, s.session): {
+            "gender": genders[s.speaker],
+            "age": s.age,
+            "date": s.date,
+            "date_origin": s.date_origin,
+        }
+        for s in results.sessions
+    }
+    own = Row.model_fields.keys() & Clip.model_fields.keys() | {"duration"}
+    return [
+        Row(**sessions[clip.speaker, clip.session], **{key: getattr(clip, key) for key in own})
         for clip in results.clips
         if clip.path
-    )
-    return [Row(**{key: known[key] for key in Row.model_fields if key in known}) for known in facts]
+    ]
 
 
 def by_speaker(rows: Iterable[Row]) -> dict[str, list[Row]]:

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from annotations.samples import Floats, Mask, unit
+from annotations.voices import halves
 from corpus.attribution import FRAGMENT_SHARE, Attribution, Evidence, attribute_all
 from corpus.computed import Computed
 from corpus.ledger import Ledger
@@ -16,7 +17,7 @@ from corpus.quota import within_quota
 from corpus.sessions import Sessions
 from corpus.verdicts import corrected, overruled
 from corpus.voices import Voice, voices_in
-from schemas.decisions import Confirmation, Verdict
+from schemas.decisions import Confirmation, Correction, Verdict
 from schemas.intake import Sighting
 from schemas.results import Clip
 from schemas.span import RATE, Span
@@ -24,6 +25,8 @@ from schemas.speaker import Speaker, speaker_id
 
 FEWEST_HALVED = 6  # clips
 MISLABELLED_LEAD = -0.1  # a clip in a label file is doubted only if another labelled voice beats its own by this
+
+Said = TypeVar("Said", Verdict, Correction)
 
 
 class Survey:
@@ -33,6 +36,7 @@ class Survey:
         self.sessions = Sessions(ledger, computed)
         self._clips: dict[tuple[str, str], list[Clip]] = {}
         self._verdicts = _by_source(ledger.verdicts)
+        self._corrections = _by_source(ledger.corrections)
         self._present: dict[str, set[str]] = defaultdict(set)
         for key in ledger.speakers:
             for recording in ledger.sources_of(key):
@@ -46,7 +50,8 @@ class Survey:
     def rejudged(self, ledger: Ledger, recordings: Collection[str]) -> "Survey":
         """The survey of a ledger that differs from this one's only in verdicts and text, on these recordings."""
         survey = copy(self)
-        survey.ledger, survey._verdicts = ledger, _by_source(ledger.verdicts)
+        survey.ledger = ledger
+        survey._verdicts, survey._corrections = _by_source(ledger.verdicts), _by_source(ledger.corrections)
         survey._clips = {key: clips for key, clips in self._clips.copy().items() if key[0] not in recordings}
         return survey
 
@@ -100,7 +105,7 @@ class Survey:
                     doubt = attribution.doubtful.get(voice) if theirs else "unsure-voice"
                     clips = overruled(self._judge(voice, rivals, doubt, speaker), verdicts)
                     found |= {clip.clip: clip for clip in clips if theirs or clip.judged}
-            if texts := [c for c in self.ledger.corrections if (c.recording, c.speaker) == (recording, speaker)]:
+            if texts := self._corrections[recording, speaker]:
                 found = {key: corrected(clip, texts) for key, clip in found.items()}
             self._clips[recording, speaker] = sorted(found.values(), key=lambda clip: clip.start)
         return self._clips[recording, speaker]
@@ -131,7 +136,7 @@ class Survey:
         sure = np.ones(len(scores), bool) if origin.imported else self._are_sure(voice, rivals, speaker)
         heard_by = "captions" if self.ledger.captions(voice.recording) else "whisper"
         language = self.computed.language(self.ledger, voice.recording)
-        clips = []
+        clips, voice_id, rounded = [], voice.id, [round(score, 3) for score in scores.tolist()]
         for index, (piece, flaw) in enumerate(zip(voice.pieces, voice.flaws, strict=True)):
             reason = flaw or doubt or (None if sure[index] else "unsure-clip")
             told: dict[str, Any]
@@ -154,8 +159,8 @@ class Survey:
                     text=piece.text,
                     text_approximate=piece.text_approximate,
                     language=language,
-                    voice=voice.id,
-                    score=round(float(scores[index]), 3),
+                    voice=voice_id,
+                    score=rounded[index],
                     **told | (piece.quality._asdict() if piece.quality else {}),
                 )
             )
@@ -184,8 +189,6 @@ class Survey:
         foreign, fit = np.zeros(len(voice.pieces), bool), np.flatnonzero([flaw is None for flaw in voice.flaws])
         if not known or len(fit) < FEWEST_HALVED:
             return foreign
-        from annotations.voices import halves
-
         side, likeness = halves(voice.vectors[fit])
         parts, limits = (fit[side], fit[~side]), self.thresholds
         fits = [float((np.array(known) @ unit(voice.vectors[part].sum(axis=0))).max()) for part in parts]
@@ -216,7 +219,7 @@ class Survey:
             voices += found
             labelled += found if ledger.recordings[recording].imported else _labelled(found, speaker, occasion.label)
 
-        confirmations = [each for each in ledger.confirmations if each.speaker == speaker.id]
+        confirmations = ledger.confirmations_of(speaker.id)
         words: dict[Voice, dict[str, bool]] = defaultdict(dict)  # each person's latest
         for confirmation in confirmations:
             if voice := self.voice_meant(confirmation, voices):
@@ -239,10 +242,10 @@ def clip_id(recording: str, span: Span) -> str:
     return f"{recording}-{span.start}"
 
 
-def _by_source(verdicts: list[Verdict]) -> dict[tuple[str, str], list[Verdict]]:
+def _by_source(decisions: list[Said]) -> dict[tuple[str, str], list[Said]]:
     found = defaultdict(list)
-    for verdict in verdicts:
-        found[verdict.recording, verdict.speaker].append(verdict)
+    for decision in decisions:
+        found[decision.recording, decision.speaker].append(decision)
     return found
 
 

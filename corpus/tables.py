@@ -13,6 +13,7 @@ from schemas.speaker import speaker_id
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_STARTS_A_FORMULA = set("'=+-@\t\r")  # which spares most cells the search
 _MOST_UNPACKED_MB, _MOST_CELLS = 200, 20_000_000  # of a spreadsheet
 _HEADER_WITHIN = 30  # rows
 _NOTHING = {"", "-", "–", "—", "?", "n/a", "na", "#n/a", "null", "none", "nan", "unknown"}
@@ -50,7 +51,8 @@ def to_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> str:
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(columns)
     for row in rows:
-        writer.writerow([guarded(cell) if isinstance(cell := row[column], str) else cell for column in columns])
+        cells = map(row.__getitem__, columns)
+        writer.writerow([guarded(c) if isinstance(c, str) and c[:1] in _STARTS_A_FORMULA else c for c in cells])
     return output.getvalue()
 
 

@@ -85,7 +85,7 @@ def voices_in(
     for number in sorted({piece.voice for piece in pieces if piece.voice}):
         members = [index for index, piece in enumerate(pieces) if piece.voice == number]
         own = [pieces[index] for index in members]
-        copied = [next((reason for reason, spans in copies.items() if p.span.shared(spans)), None) for p in own]
+        copied = [_copied(piece.span, copies) for piece in own]
         seconds = np.array([piece.span.seconds for piece in own], np.float32)
         distinct = np.array([reason is None for reason in copied])
         # The square favours the long pieces, whose vectors are the surer; copies count only if there is no other.
@@ -94,6 +94,13 @@ def voices_in(
         centre, distinct_s = unit(weights @ vectors[members]), float(seconds[distinct].sum())
         voices.append(Voice(recording, number, session, channel, own, vectors[members], flaws, centre, distinct_s))
     return voices
+
+
+def _copied(span: Span, copies: dict[str, list[Span]]) -> str | None:
+    for reason, spans in copies.items():
+        if spans and span.shared(spans):
+            return reason
+    return None
 
 
 def cosines(voices: list[Voice], centres: list[Floats]) -> Floats:

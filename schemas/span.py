@@ -1,6 +1,7 @@
 """Time within a recording, counted in whole samples so that it never drifts."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 RATE = 16_000
@@ -55,3 +56,9 @@ def without(spans: Iterable[Span], holes: list[Span]) -> list[Span]:
                 start = hole.end
         left.append(Span(start, end))
     return [span for span in left if span.length > 0]
+
+
+def widened(spans: list[Span], margin: int, length: int) -> list[Span]:
+    """Each with a margin on both sides, but never more than half of a gap, and within `length`."""
+    limits = [0, *((a.end + b.start) // 2 for a, b in pairwise(spans)), length]
+    return [Span(max(s.start - margin, limits[n]), min(s.end + margin, limits[n + 1])) for n, s in enumerate(spans)]

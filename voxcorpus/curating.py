@@ -90,7 +90,7 @@ def audit(*, corpus: Place | None = None, watcher: Watcher | None = None) -> lis
     from corpus.survey import Survey
 
     store = store_at(corpus).open()
-    return Audit(Survey(Ledger(store), Computed(store, watcher))).findings()
+    return Audit(Survey(Ledger(store), Computed(store, watcher)), results_in(corpus)).findings()
 
 
 def draw_sample(out: Place, size: int = 100, *, corpus: Place | None = None) -> Path:

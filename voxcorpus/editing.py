@@ -89,10 +89,10 @@ def edit_clip(clip: Place, text: str, *, corpus: Place | None = None) -> Clip:
     """Give what is really said in a clip, named by its id or file. Its automatic text is kept, for `evaluate wer`."""
     from corpus import judging
 
-    with _changing(corpus) as computed:
-        meant = judging.clips_meant([str(clip)], clips(corpus=corpus), computed.store)
-        judging.correct_text(computed.store, meant, text)
-    return next(each for each in clips(meant[0].speaker, corpus=corpus) if each.clip == meant[0].clip)
+    store = store_at(corpus).open()
+    meant = judging.clips_meant([str(clip)], clips(corpus=corpus), store)
+    judging.correct_text(store, meant, text)
+    return _as_they_are_now(meant, corpus)[0]
 
 
 def join_sessions(names: Several, *, corpus: Place | None = None) -> list[Session]:
@@ -144,9 +144,14 @@ def _relate(names: Several, corpus: Place | None, *, same: bool) -> list[Standin
 def _judge(targets: Several, reason: str | None, corpus: Place | None) -> list[Clip]:
     from corpus import judging
 
-    with _changing(corpus) as computed:
-        meant = judging.clips_meant(listed(targets), clips(corpus=corpus), computed.store)
-        judging.judge_clips(computed.store, meant, reason)
+    store = store_at(corpus).open()
+    meant = judging.clips_meant(listed(targets), clips(corpus=corpus), store)
+    judging.judge_clips(store, meant, reason)
+    return _as_they_are_now(meant, corpus)
+
+
+def _as_they_are_now(meant: list[Clip], corpus: Place | None) -> list[Clip]:
+    """Reading them brings `wav/` into line."""
     keys = {(clip.speaker, clip.clip) for clip in meant}
     return [clip for clip in clips(corpus=corpus) if (clip.speaker, clip.clip) in keys]
 

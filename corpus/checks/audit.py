@@ -10,13 +10,15 @@ from corpus.checks.listening import Heard, misfits, same_people
 from corpus.checks.occasions import same_occasions
 from corpus.survey import Survey
 from schemas.findings import Finding
-from schemas.results import Clip
+from schemas.results import Clip, Results
 
 
 class Audit:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, results: Results) -> None:
         self._survey = survey
-        self._all = {speaker: survey.clips(speaker) for speaker in survey.ledger.speakers}
+        self._all: dict[str, list[Clip]] = defaultdict(list)
+        for clip in results.clips:
+            self._all[clip.speaker].append(clip)
         self._clips: dict[str, list[Clip]] = {}
         self._heard: dict[str, Heard] = {}
         for speaker, clips in self._all.items():

@@ -90,8 +90,7 @@ def _clips(
     """Each against the speaker's other clips, or against the rest of its session, which shares its microphone."""
     if trusted.sum() < 2:
         return
-    sums = np.zeros((sessions.max() + 1, vectors.shape[1]), np.float32)
-    np.add.at(sums, sessions[trusted], vectors[trusted])
+    sums = np.array([vectors[trusted & (sessions == session)].sum(axis=0) for session in range(sessions.max() + 1)])
     fits = np.maximum(*((vectors * unit(rest - vectors)).sum(axis=1) for rest in (sums.sum(axis=0), sums[sessions])))
     rivals = (vectors @ judge.centres.T).max(axis=1, initial=-1)
     for clip in np.flatnonzero(trusted & (fits < np.maximum(thresholds.outsider, rivals - BEATEN_BY))).tolist():

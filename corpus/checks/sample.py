@@ -77,8 +77,6 @@ def take_answers(store: Store, results: Results, sheet: Path) -> None:
 
 def label_accuracy(ledger: Ledger, speakers: Collection[str]) -> LabelAccuracy | None:
     """None if nobody has checked. A clip counts as right only if everybody who checked it says so."""
-    from scipy.stats import binomtest
-
     latest = {
         (v.speaker, v.recording, v.span, v.who): v.accept
         for v in ledger.verdicts
@@ -87,6 +85,8 @@ def label_accuracy(ledger: Ledger, speakers: Collection[str]) -> LabelAccuracy |
     checked, wrong = {key[:3] for key in latest}, {key[:3] for key, right in latest.items() if not right}
     if not checked:
         return None
+    from scipy.stats import binomtest
+
     right = len(checked) - len(wrong)
     low, high = binomtest(right, len(checked)).proportion_ci(0.95, "wilson")
     percent, low, high = (round(100 * float(share), 1) for share in (right / len(checked), low, high))

@@ -1,6 +1,5 @@
 """Every problem of a corpus's files and metadata, in one pass."""
 
-import hashlib
 import io
 import json
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ import soundfile
 from pydantic import TypeAdapter, ValidationError
 
 from annotations.hashes import sha256_of
-from annotations.samples import on_all_cores
+from annotations.samples import in_lots, on_all_cores
 from corpus.atomic import write_text
 from corpus.audio import describe, hash_of_samples
 from corpus.checks.rules import broken_rules
@@ -37,7 +36,6 @@ from schemas.span import RATE
 
 _RESTORE = "correct it, or restore the file from a copy"
 _REPAIR = "`voxcorpus validate --repair` writes it again"
-_AT_A_TIME = 200  # files, since handing a thread one takes as long as checking it
 
 
 class _Inspected(Store):
@@ -166,11 +164,11 @@ def _clip_problems(store: Store, results: Results, watcher: Watcher) -> list[Fin
     files = contents_of(results.clips)
     hashes, root = known_hashes(store, files), str(store.root)
 
-    def problem(clip: Clip, path: str) -> Finding | None:
+    def problem(clip: Clip) -> Finding | None:
         try:
-            with open(f"{root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123 (a third faster than Path)
-                data = file.readall()
-            if hashlib.sha256(data).hexdigest() == hashes.get(path) or data == render(store, files[path]):
+            if not (path := clip.path) or sha256_of(f"{root}/{path}") == hashes.get(path):
+                return None
+            if (data := Path(root, path).read_bytes()) == render(store, files[path]):
                 return None
             kind, field, detail = _damage(data)
         except UnreadableFile:  # its recording, which has been reported
@@ -182,11 +180,10 @@ def _clip_problems(store: Store, results: Results, watcher: Watcher) -> list[Fin
             kind=kind, file=path, field=field, detail=detail, fix=_REPAIR, blocks_release=True, **about
         )
 
-    lots = [results.clips[at : at + _AT_A_TIME] for at in range(0, len(results.clips), _AT_A_TIME)]
     with watcher.job("Checking the clips") as advance:
-        checked = on_all_cores(lambda lot: [problem(clip, clip.path) for clip in lot if clip.path], lots, advance)
+        checked = in_lots(problem, results.clips, advance)
     strays = sorted(path for path in files_in_wav(store) - files.keys() if "/." not in path)
-    return [finding for lot in checked for finding in lot if finding] + [
+    return [*filter(None, checked)] + [
         Finding(kind="stray-file", file=path, field="path", detail="it is no accepted clip", fix="move it out of wav/")
         for path in strays
     ]

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from annotations.hashes import sha256_of
-from annotations.samples import on_all_cores
 from corpus.releases.reader import CHECKSUMS, LOST_TRIALS, REBUILT, Release
 from corpus.watcher import Watcher
 from schemas.errors import NotFound, UnreadableFile, VoxcorpusError
@@ -19,6 +18,8 @@ _AGAIN = "get the release again"
 
 
 def verify(root: Path, watcher: Watcher) -> list[Finding]:
+    from annotations.samples import in_lots
+
     expected = checksums(root)
     findings: list[Finding] = []
     try:
@@ -36,14 +37,15 @@ def verify(root: Path, watcher: Watcher) -> list[Finding]:
         findings.append(Finding(kind="schema", detail=str(error), fix=_AGAIN))
 
     def problem(name: str) -> Finding | None:
-        if not (root / name).is_file():
+        if name not in present and not (root / name).is_file():
             return Finding(kind="missing", file=name, detail="it is missing", fix=_AGAIN)
-        changed = Finding(kind="changed", file=name, detail="it does not have its checksum", fix=_AGAIN)
-        return changed if sha256_of(root / name) != expected[name] else None
+        if sha256_of(f"{root}/{name}") != expected[name]:
+            return Finding(kind="changed", file=name, detail="it does not have its checksum", fix=_AGAIN)
+        return None
 
+    present = set(_files_in(root))
     with watcher.job("Checking the files") as advance:
-        findings += filter(None, on_all_cores(problem, sorted(expected), advance))
-    present = {Path(folder, name).relative_to(root).as_posix() for folder, _, names in os.walk(root) for name in names}
+        findings += filter(None, in_lots(problem, sorted(expected), advance))
     extra = sorted(
         name for name in present - expected.keys() - {CHECKSUMS, REBUILT, LOST_TRIALS} if "/." not in f"/{name}"
     )
@@ -68,7 +70,8 @@ def difference(old: Release, new: Release) -> Difference:
     hashes = [checksums(r.root) | {path: e.sha256 for path, e in r.extracts.items()} for r in (old, new)]
     changed = defaultdict(list)
     for path in sorted(before.keys() & after.keys()):
-        fields = [field for field in Row.model_fields if getattr(before[path], field) != getattr(after[path], field)]
+        was, now_is = vars(before[path]), vars(after[path])
+        fields = [] if was == now_is else [field for field in was if was[field] != now_is[field]]
         for field in fields + ["audio"] * (hashes[0].get(path) != hashes[1].get(path)):
             changed[field].append(path)
 
@@ -90,6 +93,14 @@ def difference(old: Release, new: Release) -> Difference:
         moved=[Move.checked(session=s, old=was, new=to) for s, was, to in sorted(moves, key=str) if to and to != was],
         **lists,
     )
+
+
+def _files_in(folder: Path | str, prefix: str = "") -> Iterator[str]:
+    for entry in os.scandir(folder):
+        if entry.is_file():
+            yield prefix + entry.name
+        elif entry.is_dir(follow_symlinks=False):
+            yield from _files_in(entry.path, f"{prefix}{entry.name}/")
 
 
 def _leaks(rows: list[Row]) -> Iterator[Finding]:

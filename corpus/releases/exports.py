@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from annotations.labels import rttm
 from corpus.atomic import new_folder
 from corpus.releases.reader import Release
 from corpus.statistics import by_speaker
@@ -117,6 +116,8 @@ def _speechbrain(release: Release, rows: list[Row], place: Path) -> None:
 
 def _rttm(release: Release, rows: list[Row], place: Path) -> None:
     """Where in its source each clip is. `provenance/sources.csv` says which source each recording is."""
+    from annotations.labels import rttm
+
     turns = defaultdict(list)
     for row in rows:
         if row.speaker:

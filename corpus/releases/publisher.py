@@ -12,7 +12,7 @@ import numpy as np
 from annotations.fingerprints import within
 from annotations.hashes import sha256_of
 from annotations.models import SEGMENTATION
-from annotations.samples import on_all_cores
+from annotations.samples import in_lots
 from corpus.atomic import new_folder, refuse_existing
 from corpus.checks.sample import label_accuracy
 from corpus.checks.validation import validate
@@ -123,7 +123,7 @@ class Publisher:
                 files.write(path.replace("wav", "wav8k", 1), narrowband(files.root / path))
 
         with self._watcher.job("Copying the clips") as advance:
-            on_all_cores(copy, range(len(selection.rows)), advance)
+            in_lots(copy, range(len(selection.rows)), advance)
         files.hashes |= {extract.path: extract.sha256 for extract in selection.extracts}
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from corpus.tables import to_csv, unguarded
 from schemas.config import FORMAT
@@ -85,9 +85,15 @@ class Release:
 def read_lines(path: Path, kind: type[Line], **more: str) -> list[Line]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.DictReader(file)
+            reader, line = csv.reader(file), TypeAdapter(kind).validator.validate_python
+            columns = next(reader, [])
             return [
-                kind.model_validate({k: unguarded(v) for k, v in cells.items() if k and v} | more) for cells in reader
+                line(
+                    {k: unguarded(v) if v[0] == "'" else v for k, v in zip(columns, cells, strict=False) if k and v}
+                    | more
+                )
+                for cells in reader
+                if cells
             ]
     except ValidationError as error:
         raise UnreadableFile(f"{path}, line {reader.line_num}: {explain(error)}") from None

@@ -22,7 +22,7 @@ class Selection:
     """The accepted clips of confirmed speakers. `rows`, `extracts` and `clips` go side by side, in order of path."""
 
     def __init__(self, survey: Survey, results: Results, history: Splits, edition: Edition) -> None:
-        self.survey, self.results, self.edition, self.audit = survey, results, edition, Audit(survey)
+        self.survey, self.results, self.edition, self.audit = survey, results, edition, Audit(survey, results)
         confirmed = {speaker.id for speaker in results.speakers if speaker.confirmed}
         self.left_out = [speaker.id for speaker in results.speakers if not speaker.confirmed]
         clips = [clip for clip in results.clips if clip.path and clip.speaker in confirmed]

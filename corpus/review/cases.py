@@ -22,7 +22,7 @@ def cases_in(survey: Survey, results: Results) -> list[Case]:
     by_speaker: dict[str, list[Clip]] = defaultdict(list)
     for clip in results.clips:
         by_speaker[clip.speaker].append(clip)
-    findings = [*collisions(survey.ledger), *Audit(survey).findings(), *broken_rules(survey.ledger, results)]
+    findings = [*collisions(survey.ledger), *Audit(survey, results).findings(), *broken_rules(survey.ledger, results)]
     return [_case(finding, [c for key in finding.speakers for c in by_speaker[key]], survey) for finding in findings]
 
 

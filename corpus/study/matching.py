@@ -11,14 +11,14 @@ import numpy as np
 
 from annotations.readings import find_readings, spoken
 from annotations.samples import Floats, on_all_cores
-from annotations.takes import phrases, with_margins
+from annotations.takes import MARGIN_S, phrases
 from corpus.audio import StoredAudio, is_silent, read_clip
 from corpus.sources import media_in
 from corpus.store import Store
 from schemas.errors import InvalidValue, UnreadableFile
 from schemas.findings import Finding
 from schemas.results import Clip
-from schemas.span import RATE, Span
+from schemas.span import RATE, Span, to_samples, widened
 from schemas.study import Prompt
 
 LONG_TAKE_S = 30  # no one prompt takes this long
@@ -98,7 +98,8 @@ class Matcher:
         parts: list[tuple[Path, Span, Span]] = []  # with and without its margins
         for path, spans in heard.items():
             if spans and is_long:
-                parts += [(path, *both) for both in zip(with_margins(spans, len(sounds[path])), spans, strict=True)]
+                wider = widened(spans, to_samples(MARGIN_S), len(sounds[path]))
+                parts += [(path, *both) for both in zip(wider, spans, strict=True)]
             elif spans:
                 parts.append((path, Span(0, len(sounds[path])), Span(spans[0].start, spans[-1].end)))
         pauses = [(b.start - a.end) / RATE if p == q else np.inf for (p, _, a), (q, _, b) in pairwise(parts)]
