@@ -67,9 +67,9 @@ class Fetcher:
     def file(self, path: Path) -> tuple[str, str]:
         """The id of a local file's recording, and its key."""
         try:
+            if path.is_dir():
+                raise UnreadableFile("the folder holds no audio or video files")
             key = f"sha256:{sha256_of(path)}"
-        except IsADirectoryError:
-            raise UnreadableFile("the folder holds no audio or video files") from None
         except OSError as error:
             raise UnreadableFile(f"it cannot be opened ({error.strerror})") from None
         refuse_forgotten(Ledger(self._store), "", key)

@@ -1,9 +1,10 @@
 """A roster: a table of people to collect, with a row for each source."""
 
+import os
 import re
 from pathlib import Path
 
-from corpus.sources import is_link, sources_at, speaker_from
+from corpus.sources import check_name, is_link, links_apart, sources_at, speaker_from
 from corpus.tables import read_table
 from schemas.dates import DayOrder, day_order, parse_date
 from schemas.decisions import Occasion
@@ -66,31 +67,39 @@ def parse_dates(cells: dict[str, str], order: DayOrder | None) -> None:
 
 
 def _request(name: str, cells: dict[str, str], order: DayOrder | None, folder: Path) -> Request:
+    check_name(name)
     parse_dates(cells, order)
     speaker = speaker_from(
         name, {key: text for key, text in cells.items() if key in Speaker.model_fields and key != "name"}
     )
     occasion = Occasion.checked(**{key: text for key, text in cells.items() if key in Occasion.model_fields})
     speaker.check_occasion(recorded=occasion.recorded, uploaded=None, age=occasion.age, min_age=0)
-    labels = folder / cells["labels"] if "labels" in cells else None
-    sources = [s for place in _places(cells.get("source", "")) for s in sources_at(place, occasion, labels, folder)]
+    labels = folder / _as_path(cells["labels"], folder) if "labels" in cells else None
+    places = _places(cells.get("source", ""), folder)
+    sources = [source for place in places for source in sources_at(place, occasion, labels, folder)]
     if labels and len(sources) != 1:
         raise InvalidValue("labels: a label file needs a row with exactly one source")
     return Request(
         speaker=speaker,
         sources=tuple(sources),
         searches=tuple(cells.get("search", "").splitlines()),
-        references=tuple(folder / line for line in cells.get("reference", "").splitlines()),
+        references=tuple(folder / _as_path(line, folder) for line in cells.get("reference", "").splitlines()),
     )
 
 
-def _places(cell: str) -> list[str]:
+def _places(cell: str, folder: Path) -> list[str]:
     """A line is one file, whose name may hold anything, or any number of links."""
-    places = []
+    places: list[str] = []
     for line in filter(None, map(str.strip, cell.splitlines())):
-        links = re.split(r"[\s,;|]+(?=https?://|www\.)|\s+", line) if is_link(line) else []
-        places += [link.rstrip(",;") for link in links if is_link(link)] or [line]
+        places += filter(is_link, links_apart(line)) if is_link(line) else [_as_path(line, folder)]
     return places
+
+
+def _as_path(text: str, folder: Path) -> str:
+    """Unless a file is called just that, backslashes are Windows', as are the quotes of its "Copy as path"."""
+    if os.path.exists(folder / text):  # noqa: PTH110 (which no name can make raise)
+        return text
+    return re.sub(r'^"(.+)"$', r"\1", text).replace("\\", "/")
 
 
 def _joined(earlier: Request, later: Request) -> Request:

@@ -1,9 +1,10 @@
 """From what somebody typed to sources: links, files and folders, with the captions and labels that go with them."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from pathlib import Path, PureWindowsPath
 from typing import Any
+from unicodedata import normalize
 
 from annotations.captions import SUFFIXES as CAPTIONS
 from annotations.labels import recordings_in_rttm
@@ -25,17 +26,35 @@ def is_link(text: str) -> bool:
     return bool(re.match(r"https?://", text, re.IGNORECASE) or _BARE_LINK.match(text))
 
 
+def was_fetched(source: str) -> bool:
+    """Of a `public_name`, where `www.talk.mp4` is a file: a link has been given its scheme by then."""
+    return is_link(source) and "://" in source
+
+
+def links_apart(text: str) -> list[str]:
+    """The words of a text in which links have spaces, commas or the like between them."""
+    words = re.split(r"[\s,;|]+(?=https?://|www\.)|\s+", text)
+    return [link for word in words if (link := word.rstrip(",;"))]
+
+
 def public_name(source: str) -> str:
     """A link without any password in it, or a file's bare name: what may leave this machine."""
-    return re.sub(r"(?<=://)[^/@]*@", "", source, count=1) if is_link(source) else Path(source).name
+    if is_link(source):
+        return re.sub(r"(?<=://)[^/@]*@", "", source, count=1)
+    windows = PureWindowsPath(source)  # the corpus may have come from there
+    return windows.name if windows.is_absolute() else Path(source).name
+
+
+def composed(name: str) -> str:
+    """A file's name as it is typed. macOS may list an accent apart from its letter."""
+    return normalize("NFC", name)
 
 
 def sources_at(text: str, occasion: Occasion, labels: Path | None = None, base: Path = Path()) -> list[Source]:
     """One source, or for a folder every media file in and under it."""
     if is_link(text):
-        return [
-            Source(location=text if "://" in text else f"https://{text}", remote=True, occasion=occasion, labels=labels)
-        ]
+        link = (text if "://" in text else f"https://{text}").rstrip(",;")
+        return [Source(location=link, remote=True, occasion=occasion, labels=labels)]
     try:
         path = (base / Path(text).expanduser()).absolute()
         files = media_in(path) if path.is_dir() else []
@@ -45,12 +64,16 @@ def sources_at(text: str, occasion: Occasion, labels: Path | None = None, base: 
 
 
 def media_in(folder: Path) -> list[Path]:
+    return files_in(folder, MEDIA)
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     """Leaving out hidden files, and any corpus that lies within."""
     corpora = [config.parent for config in folder.rglob("corpus.toml")]
     return [
         path
         for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in MEDIA
+        if path.suffix.lower() in suffixes
         and path.is_file()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not any(path.is_relative_to(corpus) for corpus in corpora)
@@ -59,10 +82,10 @@ def media_in(folder: Path) -> list[Path]:
 
 def captions_beside(media: Path, language: str | None) -> tuple[Path, str | None] | None:
     """`talk.srt` or `talk.pt.vtt` for `talk.mp4`, with its language. Among translations, only the spoken one."""
-    found = []
+    found, stem = [], composed(media.stem)
     for path in sorted(media.parent.iterdir()):
-        if path.suffix.lower() in CAPTIONS and path.name.startswith(f"{media.stem}."):
-            tag = path.stem[len(media.stem) :].removeprefix(media.suffix).lstrip(".")
+        if path.suffix.lower() in CAPTIONS and composed(path.name).startswith(f"{stem}."):
+            tag = composed(path.stem)[len(stem) :].removeprefix(media.suffix).lstrip(".")
             if not tag or language_of(tag):
                 found.append((not tag.endswith("-orig"), CAPTIONS.index(path.suffix.lower()), path, language_of(tag)))
     recognised = [each for each in found if not each[0]]
@@ -85,6 +108,7 @@ def request_for(
     references: Sequence[Path] = (),
 ) -> Request:
     """One `recorded` date holds for all the sources; several go with them in order."""
+    check_name(name)
     if len(recorded) not in (0, 1, len(locations)):
         raise InvalidValue(f"recorded: {len(recorded)} dates for {len(locations)} sources; give one, or one for each")
     shared = given(occasion | {"recorded": recorded[0] if len(recorded) == 1 else None})
@@ -101,6 +125,12 @@ def request_for(
         references=tuple(path.absolute() for path in references),
         occasion=Occasion.checked(**shared),
     )
+
+
+def check_name(name: str) -> None:
+    """A speaker, once in, can only be joined or forgotten, so a source in the name's place must not become one."""
+    if is_link(name) or name.lower().endswith(tuple(MEDIA)):
+        raise InvalidValue(f"name: {name!r} is a source; give the person's name first")
 
 
 def speaker_from(name: str, fields: dict[str, Any]) -> Speaker:
@@ -124,7 +154,7 @@ def _with_labels(sources: list[Source], labels: Sequence[Path]) -> tuple[Source,
 
     def named_after(source: Source) -> Path | None:
         stem = re.split(r"[/=]", source.location)[-1] if source.remote else Path(source.location).stem
-        return next((file for file in files + in_folders if file.name.startswith(f"{stem}.")), None)
+        return next((file for file in files + in_folders if composed(file.name).startswith(composed(f"{stem}."))), None)
 
     paired = [named_after(source) for source in sources]
     if set(files) - set(paired):

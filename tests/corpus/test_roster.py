@@ -80,3 +80,10 @@ def test_two_names_that_only_sound_alike_are_not_one_person(tmp_path):
         ("zhang-wei-2", 1),
         ("con_", 1),
     ]
+
+
+def test_paths_as_windows_writes_them_are_found(tmp_path):
+    (tmp_path / "a\\b.mp3").touch()
+    (request,) = read(tmp_path, 'name,source,reference\nAna,"""talks\\one.mp3""",voice\\ana.wav\n,a\\b.mp3,\n')
+    assert [source.location for source in request.sources] == [f"{tmp_path}/talks/one.mp3", f"{tmp_path}/a\\b.mp3"]
+    assert request.references == (tmp_path / "voice" / "ana.wav",)

@@ -14,7 +14,7 @@ from pydantic import StringConstraints
 
 import voxcorpus
 from corpus.atomic import replacing
-from corpus.sources import given, is_link, speaker_from
+from corpus.sources import given, is_link, links_apart, speaker_from
 from corpus.store import Store
 from corpus.watcher import Watcher
 from schemas.errors import InvalidValue, Refused, VoxcorpusError
@@ -64,7 +64,7 @@ class Collection(Watcher):
         return self._uploads / batch / name
 
     def start(self, order: Order) -> None:
-        sources = order.links.split()
+        sources = links_apart(order.links)
         if odd := [text for text in sources if not is_link(text)]:
             raise InvalidValue(f"links: {odd[0]!r} is not a link. Choose files under “Files”.")
         sources += [str(self._uploads / order.batch)] if order.batch else []
