@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import json
+import os
 import re
 import shutil
 import stat
@@ -12,11 +13,12 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from annotations.hashes import sha256_of
 from corpus.audio import hash_of_samples
+from corpus.sources import files_in
 from corpus.store import DECISIONS, INTAKE, Store
 from schemas.classwork import Submission
 from schemas.config import FORMAT
 from schemas.decisions import Decision, SpeakerEdit, recordings_in, speakers_in
-from schemas.errors import InvalidValue, UnreadableFile
+from schemas.errors import InvalidValue, NotFound, UnreadableFile
 from schemas.intake import Appearance, Attachment
 from schemas.span import RATE
 
@@ -35,12 +37,26 @@ _NAME = re.compile(
 _DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, UnicodeError)
 
 
-def is_submission(path: Path) -> bool:
+def submissions_at(path: Path) -> list[Path]:
+    """The file, or every zip file in and under the folder but for hidden ones, such as macOS leaves beside each."""
+    if not path.exists():
+        raise NotFound("there is no such file or folder")
+    if not path.is_dir():
+        return [path]
+    if (path / MANIFEST).exists():
+        raise NotFound("it is a submission that has been unpacked; give the zip file itself")
+    if not (files := files_in(path, {".zip"})):
+        raise NotFound("it holds no submissions, which are the zip files that `voxcorpus submit` writes")
+    return files
+
+
+def manifest_in(path: Path) -> Submission | None:
+    """None unless the file is a submission."""
     try:
-        with ZipFile(path) as archive:
-            return MANIFEST in archive.namelist()
-    except (OSError, *_DAMAGE):
-        return False
+        with ZipFile(path) as archive, archive.open(MANIFEST) as file:
+            return _manifest(file.read(MOST_TEXT_MB * 10**6))
+    except (OSError, KeyError, UnreadableFile, *_DAMAGE):
+        return None
 
 
 class Unpacked:
@@ -50,7 +66,7 @@ class Unpacked:
         _unpack(path, folder)
         self.store = Store(folder)
         try:
-            self.manifest = _manifest(folder / MANIFEST)
+            self.manifest = _manifest((folder / MANIFEST).read_bytes())
             intake, self.decisions = self.store.intake(), self.store.decisions()
             self.appearances = [entry for entry in intake if isinstance(entry, Appearance)]
             self.attachments = [entry for entry in intake if isinstance(entry, Attachment)]
@@ -58,7 +74,7 @@ class Unpacked:
             self._check_scope()
             self._check_files()
         except UnreadableFile as error:
-            raise UnreadableFile(str(error).replace(f"{folder}/", "")) from None
+            raise UnreadableFile(str(error).replace(f"{folder}{os.sep}", "")) from None
         self.id = _id_of(folder)
 
     def _check_scope(self) -> None:
@@ -92,9 +108,9 @@ def _id_of(folder: Path) -> str:
     return hashlib.sha256(hashes.encode()).hexdigest()[:12]
 
 
-def _manifest(path: Path) -> Submission:
+def _manifest(data: bytes) -> Submission:
     try:
-        fields = json.loads(path.read_bytes())
+        fields = json.loads(data)
         if fields["format"] > FORMAT:
             raise ValueError(f"it is of format {fields['format']}, and this voxcorpus reads up to {FORMAT}; upgrade")
         return Submission.checked(**fields)
@@ -104,7 +120,7 @@ def _manifest(path: Path) -> Submission:
 
 def _unpack(path: Path, folder: Path) -> None:
     if not path.is_file():
-        raise UnreadableFile("there is no such file")
+        raise UnreadableFile("it is no file")
     try:
         with ZipFile(path) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
@@ -122,6 +138,8 @@ def _unpack(path: Path, folder: Path) -> None:
 
 
 def _check_members(members: list[ZipInfo], free_bytes: int) -> None:
+    if any(member.filename.endswith(f"/{MANIFEST}") for member in members):
+        raise UnreadableFile("it was unpacked and packed again; ask for the file that `voxcorpus submit` wrote")
     for member in members:
         name = member.filename
         if name.startswith(("/", "\\")) or ".." in re.split(r"[/\\]", name) or stat.S_ISLNK(member.external_attr >> 16):

@@ -35,7 +35,10 @@ def claims_file(store: Store, given: str | PathLike[str] | None) -> Path:
 
 def read_claims(path: Path) -> Claims:
     if not path.is_file():
-        raise NotFound(f"There is no claims file {path}. The curator makes it with `voxcorpus init --claims FILE`.")
+        raise NotFound(
+            f"There is no claims file {path}. Name your class's with --claims FILE; its curator makes it with "
+            "`voxcorpus init --claims FILE`."
+        )
     try:
         return Claims.checked(**tomllib.loads(read_text(path)))
     except (ValueError, InvalidValue) as error:

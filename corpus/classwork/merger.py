@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from corpus.checks.rules import broken_rules
-from corpus.classwork.archive import Unpacked
+from corpus.classwork.archive import Unpacked, submissions_at
 from corpus.classwork.claims import is_spelling_of
 from corpus.computed import Computed
 from corpus.ledger import Ledger
@@ -17,7 +17,7 @@ from corpus.watcher import Watcher
 from schemas.classwork import MergeOutcome, MergeReport
 from schemas.config import Config
 from schemas.decisions import Decision, Sameness, SpeakerEdit, Verdict, recordings_in, speakers_in
-from schemas.errors import InvalidValue, UnreadableFile
+from schemas.errors import InvalidValue, NotFound, UnreadableFile
 from schemas.findings import Finding
 from schemas.intake import Appearance, Attachment, Intake, Merged
 from schemas.record import Record
@@ -27,7 +27,16 @@ Entry = TypeVar("Entry", bound=Record)
 
 class Merger:
     def __init__(self, store: Store, config: Config, files: list[Path], watcher: Watcher) -> None:
-        self.files = [file for path in files for file in (path.is_dir() and sorted(path.glob("*.zip"))) or [path]]
+        """Raises `NotFound`, and starts no corpus, if there is no file to merge at all."""
+        self.files: list[Path] = []
+        self._unusable: list[MergeOutcome] = []
+        for path in files:
+            try:
+                self.files += submissions_at(path)
+            except NotFound as error:
+                self._unusable.append(MergeOutcome(file=path, status="refused", detail=str(error)))
+        if self._unusable and not self.files:
+            raise NotFound("\n".join(f"{outcome.file}: {outcome.detail}" for outcome in self._unusable))
         self._store, self._computed = store, Computed(store, watcher, config)
         store.create(config)
         if store.config() != config:
@@ -54,7 +63,7 @@ class Merger:
         results, ledger = refresh(self._computed), Ledger(self._store)
         keys = {ledger.aliases.get(key, key) for outcome in outcomes for key in outcome.speakers}
         findings = [f for f in [*collisions(ledger), *broken_rules(ledger, results)] if keys & set(f.speakers)]
-        return MergeReport(corpus=self._store.root, submissions=tuple(outcomes), findings=tuple(findings))
+        return MergeReport(corpus=self._store.root, submissions=(*outcomes, *self._unusable), findings=tuple(findings))
 
     def _analyse(self, plan: "_Plan", unpacked: Unpacked) -> None:
         appearances = [entry for entry in plan.intake if isinstance(entry, Appearance)]

@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from corpus.atomic import replacing
 from corpus.checks.validation import validate
-from corpus.classwork.archive import MANIFEST, is_submission
+from corpus.classwork.archive import MANIFEST, manifest_in
 from corpus.classwork.claims import holder_of, read_claims
 from corpus.computed import Computed
 from corpus.ledger import Ledger
@@ -61,9 +61,7 @@ def submit(
         if any(not anyway or finding.kind not in SHORTFALLS for finding in findings):
             return SubmitReport(file=None, speakers=keys, findings=tuple(findings))
         name = f"{keys[0] if len(keys) == 1 else speaker_id(student) or 'submission'}.zip"
-        path = (out / name if out.is_dir() else out) if out else Path(name)
-        if path.exists() and path.stat().st_size and not is_submission(path):
-            raise Refused(f"{path} is there already and is no submission, so it is not overwritten.")
+        path = out if out and (out.is_file() or (out.suffix and not out.is_dir())) else Path(out or "", name)
         _pack(ledger, {*keys, *(alias for alias, key in ledger.aliases.items() if key in keys)}, student, path)
     return SubmitReport(file=path.absolute(), speakers=keys, findings=tuple(findings))
 
@@ -81,6 +79,16 @@ def _unclaimed(shared: Claims, speakers: list[Speaker], student: str, file: Path
             )
 
 
+def _check_place(path: Path, manifest: Submission) -> None:
+    """A class may hand in to one folder, where only a student's own earlier file is theirs to replace."""
+    if not (path.exists() and path.stat().st_size):
+        return
+    if not (earlier := manifest_in(path)):
+        raise Refused(f"{path} is there already and is no submission, so it is not overwritten.")
+    if earlier.student != manifest.student and earlier.origin != manifest.origin:
+        raise Refused(f"{path} is {earlier.student}'s submission, so it is not overwritten. Name another with --out.")
+
+
 def _pack(ledger: Ledger, keys: set[str], student: str, path: Path) -> None:
     """What came in and what people decided. Nothing computed goes, nor any path of the student's machine."""
     store = ledger.store
@@ -96,6 +104,7 @@ def _pack(ledger: Ledger, keys: set[str], student: str, path: Path) -> None:
         packed=max(*(a.at for a in appearances), *(d.at for d in decisions), *(f.at for f in ledger.forgotten)),
         speakers=tuple(sorted(keys)),
     )
+    _check_place(path, manifest)
     texts = {
         MANIFEST: manifest.model_dump_json(indent=2).encode(),
         INTAKE: log_lines([*attachments, *(a.but(source=public_name(a.source), submission=None) for a in appearances)]),

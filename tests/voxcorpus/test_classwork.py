@@ -209,6 +209,33 @@ def test_bad_archives_are_refused_by_name_and_the_rest_go_in(first, monkeypatch,
     assert not list(tmp_path.parent.rglob("escaped"))
 
 
+def test_a_class_hands_in_to_one_folder_where_nobody_overwrites_another(first):
+    handed_in = voxcorpus.submit(student="one", out="submissions/").file
+    assert handed_in == Path("submissions/odo-quillfeather.zip").absolute()
+    assert voxcorpus.submit(student="one", out="submissions").file == handed_in
+    Path("second.zip").write_bytes(theirs := first.read_bytes())
+    with pytest.raises(voxcorpus.Refused, match="one's submission"):
+        another("The Host", "morning", MORNING)
+    assert Path("second.zip").read_bytes() == theirs
+
+
+def test_a_folder_is_searched_as_a_course_site_or_a_mac_leaves_it(first):
+    (folder := Path("downloads/Ana_123_assignsubmission_file")).mkdir(parents=True)
+    shutil.copy(first, folder / "ODO.ZIP")
+    (folder / "._ODO.ZIP").write_bytes(b"\0\5\26\7")
+    assert archive.submissions_at(folder.parent) == [folder / "ODO.ZIP"]
+
+
+def test_a_wrong_path_is_explained_and_starts_no_corpus(first):
+    shutil.unpack_archive(first, "unpacked")
+    for path, cause in {"typo": "no such file", "my-corpus": "no submissions", "unpacked": "unpacked"}.items():
+        with pytest.raises(voxcorpus.NotFound, match=cause):
+            voxcorpus.merge(path, corpus="new")
+    assert not Path("new").exists()
+    repacked, missing = merge(shutil.make_archive("again", "zip", ".", "unpacked"), "typo").failures
+    assert ("packed again" in repacked.detail, missing.file.name) == (True, "typo")
+
+
 def test_the_commands(first, command):
     assert "claimed by one" in command("claim", "odo quilfeather", "--student", "two", status=1).stderr
     shutil.copy(MORNING, "not-one.zip")

@@ -61,7 +61,7 @@ def claim(
 @app.command()
 def submit(
     names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="Default: everybody in the corpus.")] = None,
-    out: Annotated[Path | None, Option(metavar="FILE|DIR", help="Default: <speaker>.zip, here.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE|DIR", help="A folder, or a zip file. Default: here.")] = None,
     student: Student = None,
     claims: Claims = None,
     anyway: Annotated[bool, Option("--anyway", help="Even if short of the quota or of sessions.")] = False,
@@ -80,7 +80,10 @@ def submit(
         if report.file:
             say(f"Hand in {short(report.file)} ({report.file.stat().st_size / 10**6:.1f} MB).", fg="green")
     if not report.file:
-        complain("Nothing was packed. If only minutes or sessions are short and you have no more, add --anyway.")
+        from corpus.classwork.packing import SHORTFALLS
+
+        only_short = all(finding.kind in SHORTFALLS for finding in report.findings)
+        complain(f"Nothing was packed. {'If you have no more, add --anyway.' if only_short else 'Fix those first.'}")
         raise typer.Exit(1)
 
 
@@ -103,8 +106,9 @@ def merge(
             for s in report.submissions
             if s not in report.failures
         ]
-        print_table(["file", "status", "student", "speakers", ""], rows)
-        say()
+        if rows:
+            print_table(["file", "status", "student", "speakers", ""], rows)
+            say()
         show_findings(report.findings)
     for failure in report.failures:
         complain(f"{failure.file} is refused: {failure.detail}")
