@@ -34,6 +34,10 @@ _log.addHandler(logging.NullHandler())
 _log.propagate = False  # every failure comes back as an exception too
 
 
+class Unanswered(DownloadFailed):
+    """The site could not be reached or has broken down, which says nothing of whether the video is there."""
+
+
 class Downloader:
     """Once a site has said that it has had enough, it is asked nothing more."""
 
@@ -147,7 +151,8 @@ class Downloader:
             error = failure(str(cause))
             if isinstance(error, SiteBlocked):
                 self._blocked[_site(url), for_captions] = error
-            raise error from None
+                raise error from None
+            raise _unanswered(cause, url) or error from None
 
     def _raise_if_blocked(self, url: str, *, captions: bool) -> None:
         if error := self._blocked.get((_site(url), False)) or self._blocked.get((_site(url), captions)):
@@ -161,6 +166,22 @@ class Downloader:
     def _wait(self, seconds: float) -> None:
         if self._stop.wait(max(seconds, 0)):
             raise KeyboardInterrupt
+
+
+def _unanswered(error: BaseException | None, url: str) -> Unanswered | None:
+    """yt-dlp's message for it is a page of nested errors."""
+    from yt_dlp.networking.exceptions import CertificateVerifyError, HTTPError, TransportError
+
+    while error:
+        if isinstance(error, HTTPError) and error.status >= 500:
+            return Unanswered(f"{_site(url)} has broken down (HTTP {error.status}); try again later")
+        if isinstance(error, CertificateVerifyError):
+            return Unanswered(f"the certificate of {_site(url)} is not trusted ({error})")
+        if isinstance(error, TransportError):
+            cause = str(error).rpartition(": ")[2]
+            return Unanswered(f"{_site(url)} does not answer ({cause}); check the link and your connection")
+        error = error.__cause__ or error.__context__
+    return None
 
 
 def _site(url: str) -> str:

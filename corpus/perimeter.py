@@ -19,6 +19,10 @@ from schemas.errors import DownloadFailed
 _guarding: ContextVar["Perimeter | None"] = ContextVar("guarding", default=None)
 
 
+class OutOfBounds(DownloadFailed):
+    """A link was not followed, which says nothing of whether its video is there."""
+
+
 class _Breach(BaseException):
     """Not an `Exception`, which yt-dlp would swallow or try again."""
 
@@ -45,7 +49,7 @@ class Perimeter:
         try:
             yield
         except _Breach as breach:
-            raise DownloadFailed(f"it leads to {breach}. If you trust it, add --allow-private") from None
+            raise OutOfBounds(f"it leads to {breach}. If you trust it, add --allow-private") from None
         finally:
             _guarding.reset(token)
 
@@ -57,7 +61,7 @@ class Perimeter:
     def check_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "socket.connect" and isinstance(place := arguments[1], tuple) and place[:2] not in self._proxies:
             self._check_address(place[0])
-        elif event == "subprocess.Popen" and "ffmpeg" in str(arguments[0]).lower() and "://" in str(arguments[1]):
+        elif event == "subprocess.Popen" and _is_ffmpeg(*arguments[:2]) and "://" in str(arguments[1]):
             raise _Breach("a stream that only ffmpeg can fetch, and ffmpeg would follow its links anywhere")
 
     def _check_address(self, text: str) -> None:
@@ -66,6 +70,11 @@ class Perimeter:
             address = address.ipv4_mapped or address
         if not address.is_global and text not in self._trusted:
             raise _Breach(f"{text}, a private address")
+
+
+def _is_ffmpeg(program: object, command: object) -> bool:
+    """Windows names no program, and gives the command as one line."""
+    return "ffmpeg" in str(program or command).lower()
 
 
 def _addresses(url: str) -> set[str]:

@@ -103,7 +103,8 @@ def test_a_site_cannot_lead_to_a_private_address_or_a_file(corpus, site, inner, 
         site.file("/keyed.m3u8", hops.replace("#EXTINF", '#EXT-X-KEY:METHOD=SAMPLE-AES,URI="k"\n#EXTINF').encode()),
     ]
     playlist = site.playlist("p", [secret, secret.replace("127.0.0.2", "innocent.test"), EXCERPT.as_uri()])
-    report = voxcorpus.collect(GUEST, [playlist] + [link.replace("127.0.0.1", "videos.test") for link in links])
+    named = [link.replace("127.0.0.1", "videos.test") for link in links]
+    report = voxcorpus.collect(GUEST, [playlist, *named], pause_s=0)
     assert [outcome.status for outcome in report.sources] == ["failed"] * 7
     assert ["--allow-private" in outcome.detail for outcome in report.sources] == [True, True, False, *[True] * 4]
     assert inner.asked == []
@@ -123,3 +124,9 @@ def test_a_playlist_in_a_media_file_reads_nothing(corpus, inner):
 def test_a_name_that_changes_its_address_after_the_check_is_still_stopped(inner):
     with pytest.raises(DownloadFailed, match="private address"), Perimeter().guard(), socket.socket() as connection:
         connection.connect(("127.0.0.2", int(inner.url.rpartition(":")[2])))
+
+
+def test_ffmpeg_is_stopped_as_windows_reports_its_start():
+    perimeter = Perimeter()
+    with pytest.raises(DownloadFailed, match="only ffmpeg"), perimeter.guard():
+        perimeter.check_event("subprocess.Popen", (None, "ffmpeg.exe -i http://videos.test/a.m3u8", None, None))

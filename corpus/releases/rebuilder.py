@@ -17,7 +17,7 @@ from corpus.audio import StoredAudio, decode, require_ffmpeg, wav_bytes
 from corpus.downloader import Downloader
 from corpus.releases.comparing import checksums
 from corpus.releases.reader import CHECKSUMS, FINGERPRINTS, LOST_TRIALS, REBUILT, Release
-from corpus.sources import is_link, media_in
+from corpus.sources import composed, media_in, was_fetched
 from corpus.watcher import Watcher
 from schemas.errors import DownloadFailed, InvalidValue, UnreadableFile
 from schemas.release import Credit, Extract, Rebuilt
@@ -33,9 +33,11 @@ class Rebuilder:
     ) -> None:
         if not release.manifest.links_only:
             raise InvalidValue(f"{release.root} came with its audio, so there is nothing to rebuild.")
+        if sources and not sources.is_dir():
+            raise InvalidValue(f"sources: there is no folder {sources}")
         require_ffmpeg()
         self._release = _copied(release, out) if out else release
-        self._files = {file.name: file for file in media_in(sources)} if sources else {}
+        self._files = {composed(file.name): file for file in media_in(sources)} if sources else {}
         self._downloader, self._watcher = Downloader(fetching, Event(), own_links=False), watcher
         self._lost: dict[str, str] = {}
         self.wanted: dict[str, list[Extract]] = defaultdict(list)  # by recording
@@ -86,10 +88,10 @@ class Rebuilder:
         return rebuilt
 
     def _fetch(self, credit: Credit, folder: Path) -> Path:
-        if not (is_link(credit.source) and "://" in credit.source):
-            if credit.source not in self._files:
+        if not was_fetched(credit.source):
+            if not (file := self._files.get(composed(credit.source))):
                 raise UnreadableFile("it was a file and not a link; name a folder that has it with --sources")
-            return self._files[credit.source]
+            return file
         info = self._downloader.probe(credit.source)
         if "entries" in info:  # a page with the video in it
             if not (entries := [entry for entry in info["entries"] if entry and entry.get("title") == credit.title]):

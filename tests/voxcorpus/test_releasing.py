@@ -176,6 +176,21 @@ def test_rebuild_finds_clips_in_a_recut_upload_and_lists_what_a_dead_one_loses(s
     assert "/audio/a" not in site.asked
 
 
+@pytest.mark.usefixtures("linked")
+def test_only_a_link_that_its_site_disowns_is_called_dead(site):
+    def kinds(**options):
+        return sorted(finding.kind for finding in voxcorpus.check_links("links", **options))
+
+    assert (kinds(allow_private=True), kinds()) == ([], ["unchecked-link"] * 2)
+    site.pages |= {"/info/a": 404, "/info/b": 503}
+    assert kinds(allow_private=True) == ["dead-link", "unchecked-link"]
+    site.__exit__()
+    findings = voxcorpus.check_links("links", allow_private=True)
+    assert [(each.kind, "does not answer" in each.detail) for each in findings] == [("unchecked-link", True)] * 2
+    with pytest.raises(voxcorpus.InvalidValue, match="no folder"):
+        voxcorpus.rebuild("links", sources="typo")
+
+
 def test_kaldi_and_rttm_exports(rows):
     renamed = [row | {"speaker": {"morning": "ana", "evening": "ana-b"}.get(row["speaker"], "z")} for row in rows]
     voxcorpus.import_clips(write_table(renamed), embedder="builtin")
