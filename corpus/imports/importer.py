@@ -123,7 +123,10 @@ class Importer:
         return None
 
     def _file(self, clip: ReadyClip) -> str:
-        return os.path.relpath(clip.path, self._listing.root).replace(os.sep, "/")
+        try:
+            return os.path.relpath(clip.path, self._listing.root).replace(os.sep, "/")
+        except ValueError:  # on another drive of Windows
+            return clip.path.as_posix()
 
     def _store_lot(self, lot: Lot) -> Recording | None:
         digest, cuts, count, read = hashlib.sha256(), [], 0, lru_cache(1)(read_clip)

@@ -10,7 +10,7 @@ from annotations.textfile import read_text
 from corpus.imports.kaldi import read_kaldi
 from corpus.imports.table import read_clip_table
 from corpus.releases.reader import MANIFEST, Release
-from corpus.sources import media_in, speaker_from
+from corpus.sources import MEDIA, media_in, speaker_from
 from corpus.tables import SPREADSHEETS, read_table
 from schemas.decisions import Occasion
 from schemas.errors import InvalidValue, UnreadableFile
@@ -28,6 +28,10 @@ def read_layout(path: Path, *, shared_sessions: bool = False) -> Listing:
     path = path.absolute()
     if not path.exists():
         raise UnreadableFile(f"{path}: there is no such file or folder")
+    if path.is_file() and path.suffix.lower() in MEDIA:
+        raise InvalidValue(f"{path} is one recording. `collect` takes that; `import` takes a folder or table of clips.")
+    if path.is_file() and path.suffix.lower() == ".zip":
+        raise InvalidValue(f"{path} is packed. Unpack it, or if it is a student's submission, `merge` it.")
     if path.is_file() and not re.fullmatch(r"vox\d_meta\.csv", path.name):
         is_common_voice = path.suffix == ".tsv" and read_text(path).startswith("client_id\t")
         return _common_voice(path) if is_common_voice else read_clip_table(path, shared_sessions=shared_sessions)
@@ -57,6 +61,8 @@ def _tree(folder: Path, metas: list[Path], shared_sessions: bool) -> Listing:
     if files and (metas or all(re.fullmatch(r"id\d{5}", file.parts[-3]) for file in files)):
         return _voxceleb(folder, files, metas)
     if not files or {len(file.relative_to(folder).parts) for file in files} != {3 + (folder / "wav").is_dir()}:
+        if inner := sorted(scp.parent.name for scp in folder.glob("*/wav.scp")):
+            raise InvalidValue(f"{folder} has Kaldi folders in it; name one: {', '.join(inner)}")
         raise UnreadableFile(
             f"{folder} is not a VoxCeleb, LibriSpeech, Common Voice or Kaldi folder, a release, or a tree of "
             "speaker/session/clip. Write a table with the columns path and speaker, and import that."

@@ -91,6 +91,16 @@ def test_a_bad_row_is_named_and_nothing_is_imported(rows, change, message):
     assert not Path("my-corpus").exists()
 
 
+@pytest.mark.parametrize(
+    ("file", "given", "message"),
+    [("talk.mp3", "talk.mp3", "`collect`"), ("odo.zip", "odo.zip", "`merge`"), ("data/train/wav.scp", "data", "train")],
+)
+def test_what_is_not_for_import_is_told_where_it_belongs(file, given, message):
+    put(__file__, file)
+    with pytest.raises(voxcorpus.InvalidValue, match=message):
+        read_layout(Path(given))
+
+
 def test_two_names_with_one_id_are_not_taken_for_one_person(rows):
     with pytest.raises(voxcorpus.InvalidValue, match="wang-wei"):
         read_layout(write_table([rows[0] | {"speaker": "王伟"}, rows[1] | {"speaker": "王薇"}]))
