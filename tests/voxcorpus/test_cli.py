@@ -20,6 +20,7 @@ from benchmarks.diarization import error_rate
 from schemas.span import Span
 from schemas.speech import Turn
 from tests.sample import EVENING, EXCERPT, GUEST, MORNING, hashes, turns, voice_called
+from voxcorpus.cli.summary import quoted, show_report
 
 PROGRAM = Path(sys.executable).with_name("voxcorpus")
 COLLECT = [PROGRAM, "collect", GUEST, MORNING, EVENING, "--embedder", "builtin"]
@@ -99,6 +100,19 @@ def test_exit_statuses(command, corpus):
     done = command("collect", GUEST, "missing.wav", EXCERPT, "--json", status=1)
     assert [each["status"] for each in json.loads(done.stdout)["sources"]] == ["failed", "new"]
     assert "missing.wav" in done.stderr
+
+
+def test_slips_in_a_name_are_pointed_out(command, collected, capsys):
+    assert f'write "{GUEST}"' in command("collect", *GUEST.split(), MORNING, status=2).stderr
+    show_report(voxcorpus.collect("Odo Quilfeather", MORNING))
+    shown = capsys.readouterr().out
+    assert "voxcorpus speaker join odo-quillfeather odo-quilfeather" in shown
+    assert 'voxcorpus confirm "Odo Quilfeather" ' in shown
+
+
+@pytest.mark.parametrize("text", ["Inês", "Conan O'Brien", 'Dwayne "The Rock" $J', "a\\b", "../my corpus"])
+def test_a_suggested_command_can_be_pasted(text):
+    assert subprocess.check_output(["sh", "-c", f"printf %s {quoted(text)}"], text=True) == text
 
 
 def test_editing_commands(command, collected):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -91,6 +92,10 @@ def collect(
         raise typer.BadParameter("with --roster, the names, sources and dates go in the roster")
     if not roster and not (name and (sources or search or reference)):
         raise typer.BadParameter("give a NAME and at least one SOURCE or --search; or a --roster")
+    if name and sources and _is_rest_of(name, sources[0]):
+        raise typer.BadParameter(
+            f'{sources[0]!r} is no link, file or folder. If it is part of the name, write "{name} {sources[0]}"'
+        )
     with progress_bars() as watcher:
         options = Options(
             corpus=corpus,
@@ -137,6 +142,11 @@ def show(standing: Standing, corpus: Path | None, json: bool) -> None:
         print_json(standing)
     else:
         show_standing(standing, voxcorpus.sessions(standing.id, corpus=corpus), store_at(corpus).root)
+
+
+def _is_rest_of(name: str, source: str) -> bool:
+    """Whether a name was typed without its quotes, and would start a speaker under its first word."""
+    return " " not in name and bool(re.fullmatch(r"[^\W\d][\w'’-]*\.?", source)) and not Path(source).exists()
 
 
 def _finish(report: Report, json: bool, *, ask: bool) -> None:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import voxcorpus
 from voxcorpus.arguments import store_at
 from voxcorpus.cli.output import clock, counted, print_table, say
 
 if TYPE_CHECKING:
-    from schemas.config import Rules
+    from schemas.config import Config
     from schemas.request import Report
     from schemas.results import Clip, Session, Standing
 
@@ -38,6 +41,8 @@ _SETBACKS = {"failed": "Failed", "later": "Not now", "other-language": "Set asid
 def show_report(report: Report) -> None:
     for standing in report.speakers:
         show_standing(standing, [s for s in report.sessions if s.speaker == standing.id], report.corpus)
+        if not standing.confirmed and any(o.speaker == standing.id and o.status == "new" for o in report.sources):
+            _show_like_names(standing, report.corpus)
     if skipped := sum(outcome.status == "beyond-quota" for outcome in report.sources):
         say(f"\nThe quota was met without {counted(skipped, 'further link')}; --beyond-quota fetches those too.")
     remarks = [outcome for outcome in report.sources if outcome.detail]
@@ -50,7 +55,8 @@ def show_report(report: Report) -> None:
 def show_standing(standing: Standing, sessions: list[Session], corpus: Path, *, advise: bool = True) -> None:
     from schemas.results import REASONS
 
-    rules = store_at(corpus).config().rules
+    config = store_at(corpus).config()
+    rules = config.rules
     quota = (
         f" of the {rules.quota_min_minutes:g} to {rules.quota_max_minutes:g} wanted" if rules.quota_max_minutes else ""
     )
@@ -71,7 +77,7 @@ def show_standing(standing: Standing, sessions: list[Session], corpus: Path, *, 
     if standing.candidates and advise:
         _show_candidates(standing, corpus)
     say()
-    for step in _next_steps(standing, sessions, rules, corpus) if advise else ():
+    for step in _next_steps(standing, sessions, config, corpus) if advise else ():
         say(f"  Next: {step}", fg="green")
 
 
@@ -125,6 +131,26 @@ def short(place: str | Path) -> str:
     return str(place).removeprefix(f"{Path.cwd()}{os.sep}")
 
 
+def quoted(text: str) -> str:
+    """For pasting into a command. Windows' shell knows only double quotes."""
+    if os.name != "nt" and re.search(r'["$`\\!]', text):
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w./\\:-]+", text) else f'"{text}"'
+
+
+def _corpus_option(corpus: Path) -> str:
+    return "" if store_at(None).root == corpus else f" --corpus {quoted(short(corpus))}"
+
+
+def _show_like_names(standing: Standing, corpus: Path) -> None:
+    from corpus.classwork.claims import is_spelling_of
+
+    earlier = takewhile(lambda other: other.id != standing.id, voxcorpus.speakers(corpus=corpus))
+    if like := next((other for other in earlier if is_spelling_of(other.name, standing.name)), None):
+        join = f"voxcorpus speaker join {like.id} {standing.id}{_corpus_option(corpus)}"
+        say(f"  {like.name} is here too. If they are one person: {join}", fg="yellow")
+
+
 def _show_candidates(standing: Standing, corpus: Path) -> None:
     say("\n  Voices to listen to:", bold=True)
     for each in standing.candidates[:MOST_CANDIDATES]:
@@ -138,9 +164,8 @@ def _show_candidates(standing: Standing, corpus: Path) -> None:
         say(f"  and {more} more, in `voxcorpus list speakers --json`")
 
 
-def _next_steps(standing: Standing, sessions: list[Session], rules: Rules, corpus: Path) -> list[str]:
-    name = shlex.quote(standing.name)
-    where = "" if store_at(None).root == corpus else f" --corpus {shlex.quote(short(corpus))}"
+def _next_steps(standing: Standing, sessions: list[Session], config: Config, corpus: Path) -> list[str]:
+    rules, name, where = config.rules, quoted(standing.name), _corpus_option(corpus)
     steps = []
     if standing.candidates:
         guessed = standing.basis and not standing.confirmed
@@ -160,4 +185,4 @@ def _next_steps(standing: Standing, sessions: list[Session], rules: Rules, corpu
             more_sessions > 0
         )
         steps.append(f"find {' and '.join(wants)}: voxcorpus collect {name} SOURCE...{where}")
-    return steps or ["nothing; this speaker is complete."]
+    return steps or [f"hand it in: voxcorpus submit{where}" if config.claims else "nothing; this speaker is complete."]
