@@ -90,6 +90,15 @@ def test_a_collection_is_started_and_watched_in_the_page(corpus, serve, page, si
     assert any("grandmother" in clip.text for clip in voxcorpus.clips())
 
 
+def test_without_a_corpus_the_pages_invite_until_there_is_one(serve, page):
+    link = serve().link
+    for view in ("queue", "findings", "sample", "history"):
+        expect(visit(page, link, view).get_by_text("Collect somebody")).to_be_visible()
+        expect(page.locator("#problem")).to_be_hidden()
+    voxcorpus.init(embedder="builtin")
+    expect(visit(page, link, "queue").get_by_text("Nothing to listen to")).to_be_visible()
+
+
 def test_two_tabs_and_a_killed_server_lose_nothing(collected, serve, new_page):
     server = serve()
     first, second = (visit(new_page(), server.link, "queue") for _ in range(2))

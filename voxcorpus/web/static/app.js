@@ -16,6 +16,7 @@ const MENU = {
   search: "Search",
 };
 const VIEWS = [...Object.keys(MENU), "speaker", "timeline", "transcript"];
+const NEED_A_CORPUS = ["queue", "findings", "sample", "history"];
 
 let leaving = new AbortController();
 
@@ -34,7 +35,9 @@ async function show() {
   document.querySelector("main").replaceWith(main);
   main.focus({ preventScroll: true });
   try {
-    const [view] = await Promise.all([import(`./${name}.js`), introduced, settled()]);
+    await Promise.all([introduced, settled()]);
+    if (!about.preset) await introduce(); // a corpus may have been started since
+    const view = await import(about.preset || !NEED_A_CORPUS.includes(name) ? `./${name}.js` : "./overview.js");
     if (!signal.aborted) await view.default(main, Object.fromEntries(new URLSearchParams(query)), signal);
   } catch (error) {
     if (!signal.aborted) complain(error);

@@ -50,7 +50,7 @@ export default async function (main) {
       findings),
     h("div.columns", {},
       h("section.card.wide.speakers", {}, h("h2", {}, "Speakers"), table(["Name", "Minutes", "Sessions#", "Clips#", "Pending, min#", "Next"], rows)),
-      h("section.card", {}, h("h2", {}, "By age and gender"),
+      h("section.card.ages", {}, h("h2", {}, "By age and gender"),
         table(["Age", ...shown.map((key) => `${genders[key]}#`)], ages.map((row) => [range(row), ...shown.map((key) => row[key] || "–")])))),
   );
   get("findings").then((cases) => fill(findings, h("b", {}, cases.length), `open finding${cases.length === 1 ? "" : "s"}`));
