@@ -44,7 +44,7 @@ def pairs(release, within, path):
 
 def main(folder, arguments):
     corpus = corpus_of("commonvoice-sessions", folder)
-    options = {"corpus": corpus, "cache": folder / "cache"}
+    options = {"cache": folder / "cache"}
     found, named = defaultdict(list), []
     for seed in range(SPLITS):
         release = release_of(corpus, seed)
@@ -71,7 +71,7 @@ def main(folder, arguments):
         eer = voxcorpus.evaluate("verification", release, trials=trials, backend="cosine", **options).verification.eer
         print(f"Pairs {'within a session' if within else 'across sessions'}: {eer:.2f}% EER")
     corpus = corpus_of("commonvoice-age", folder)
-    age = voxcorpus.evaluate("age", release_of(corpus, 0), corpus=corpus, cache=folder / "cache").age
+    age = voxcorpus.evaluate("age", release_of(corpus, 0), cache=folder / "cache").age
     table([{"system": name, "MAE": f"{mae:.2f}"} for name, mae in age.systems.items()])
     print(f"{age.clips} clips of {age.speakers} speakers; gender {age.gender_accuracy:.1f}% right")
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,8 @@ from uuid import uuid4
 from filelock import FileLock
 
 from schemas.errors import Refused
+
+_TRIES = 20
 
 
 @contextmanager
@@ -22,9 +25,19 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
         if durable:
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
-        draft.replace(path)
+        _put_in_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _put_in_place(draft: Path, path: Path) -> None:
+    """Windows replaces no file while somebody reads it, as another command or a virus scanner may for a moment."""
+    for _ in range(_TRIES):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(0.1)
+    draft.replace(path)
 
 
 def write_text(path: Path, text: str, *, durable: bool = False) -> None:

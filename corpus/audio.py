@@ -120,7 +120,8 @@ def is_silent(samples: Pcm) -> bool:
 def require_ffmpeg() -> None:
     if not (shutil.which("ffmpeg") and shutil.which("ffprobe")):
         raise Unavailable(
-            "ffmpeg is not installed. Run `sudo apt-get install ffmpeg`, or on a Mac `brew install ffmpeg`."
+            "ffmpeg is not installed. Run `sudo apt-get install ffmpeg`, on a Mac `brew install ffmpeg`, or on Windows "
+            "`winget install ffmpeg`."
         )
 
 

@@ -28,7 +28,10 @@ RESULTS, SUMMARY = "results.json", "summary.json"
 
 Stored = TypeVar("Stored", bound=Summary)
 
-_IGNORED_BY_GIT = "computed/\nwav/\nrecordings/*/audio.flac\nrecordings/*/video-*\n*.part\n.lock\n"
+_FOR_GIT = {
+    ".gitignore": "computed/\nwav/\nrecordings/*/audio.flac\nrecordings/*/video-*\n*.part\n.lock\n",
+    ".gitattributes": "recordings/** -text\n",  # captions go by their hash, which other line ends would change
+}
 
 
 def nearest_corpus() -> Path:
@@ -64,8 +67,9 @@ class Store:
                     raise InvalidValue(f"{self.root} is no corpus and has its own {name}; choose another folder")
             self.root.mkdir(parents=True, exist_ok=True)
             with self.lock:
-                if not (self.root / ".gitignore").exists():
-                    write_text(self.root / ".gitignore", _IGNORED_BY_GIT)
+                for name, text in _FOR_GIT.items():
+                    if not (self.root / name).exists():
+                        write_text(self.root / name, text)
                 if not self.exists():
                     self.configure(config)
 

@@ -139,6 +139,9 @@ class Splits(Record):
     """`splits.json`, which makes each version agree with those before it."""
 
     versions: dict[Version, Sha256] = Field(default_factory=dict)  # of each one's SHA256SUMS
+    # The last release's, which the next has unless it is given others.
+    name: str | None = None
+    licence: str | None = None
     seed: int = 0
     recordings: dict[Id, Split] = Field(default_factory=dict)
     by_date: dict[Id, Split] = Field(default_factory=dict)  # the same, in the sessions layout

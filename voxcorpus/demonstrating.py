@@ -21,7 +21,7 @@ DEMO_FOLDER = "voxcorpus-demo"
 _GUEST = "Odo Quillfeather (synthetic)"
 _HOST = "Morning Presenter (synthetic)"
 _RECORDED = ["2021-03-08", "2024-10", "2021-03-08"]
-_HEARD_S = {_GUEST: (13, 20), _HOST: (1, 8)}  # where a listener would find each in the first interview
+_HEARD = [(_GUEST, 0, 13, 20), (_HOST, 0, 1, 8), (_GUEST, 1, 13, 22)]  # in which interview, and between which seconds
 
 
 def demo(folder: Place = DEMO_FOLDER, *, models: Place | None = None, watcher: Watcher | None = None) -> Demo:
@@ -45,8 +45,8 @@ def demo(folder: Place = DEMO_FOLDER, *, models: Place | None = None, watcher: W
     if not versions or not (store.root / f"release-{versions[-1]}").exists():
         watcher.note("A release needs a person to confirm each voice. The demo knows its own, and does that for you.")
         collect(_HOST, files[0], gender="f", born="1988", **options)
-        for name, (start_s, end_s) in _HEARD_S.items():
-            confirm_span(store, name, files[0].name, start_s, end_s, who="the demo")
+        for name, interview, start_s, end_s in _HEARD:
+            confirm_span(store, name, files[interview].name, start_s, end_s, who="the demo")
         refresh(Computed(store, watcher))
         versions.append(str(len(versions) + 1))
         release(

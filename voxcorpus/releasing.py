@@ -30,8 +30,9 @@ def release(
 ) -> ReleaseReport:
     """Write a version to a new folder, whole or not at all. Raises `Refused` rather than leak or overwrite.
 
-    The `seed` is by default the last release's, and places only new sessions. With `hide_test_labels` the key goes to
-    the folder `key`, by default `<out>-key`. The `layout` `sessions` is in order of time, and so are its splits.
+    The `name`, `licence` and `seed` are by default the last release's; the seed places only new sessions. With
+    `hide_test_labels` the key goes to the folder `key`, by default `<out>-key`. The `layout` `sessions` is in order of
+    time, and so are its splits.
     """
     from corpus.releases.history import read_history
     from corpus.releases.publisher import Publisher
@@ -41,9 +42,9 @@ def release(
 
     store = store_at(corpus).open()
     edition = Edition.checked(
-        **given({"name": name, "licence": licence, "url": url, "layout": layout}),
+        **read_history(store).model_dump(include={"name", "licence", "seed"}, exclude_none=True)
+        | given({"name": name, "licence": licence, "url": url, "layout": layout, "seed": seed}),
         version=version,
-        seed=read_history(store).seed if seed is None else seed,
         links_only=links_only,
         closed_test=hide_test_labels,
     )

@@ -84,12 +84,14 @@ def as_heard(samples: Floats, setup: Setup) -> Floats:
 
 
 def cache_key(model: str, setup: Setup) -> str:
-    return "-".join([model, *([f"{setup.crop_s:g}s"] if setup.crop_s else []), *["alaw"] * setup.alaw])
+    """A corpus ran CAM++ in integers, so what it gives is kept apart from the exact vectors."""
+    changes = [*([f"{setup.crop_s:g}s"] if setup.crop_s else []), *["alaw"] * setup.alaw]
+    return "-".join([model, *(changes or ["corpus"] * bool(setup.corpus and model == "campplus"))])
 
 
 def cached(key: str, load: Callable[[], Callable[[Floats], Floats]], setup: Setup, watcher: Watcher) -> Vectors:
     """The vectors of a model that is loaded only if the cache, and the corpus if one is named, lack some."""
-    stored = Cache(setup.cache, full_key := cache_key(key, setup))
+    stored = Cache(setup.cache, cache_key(key, setup))
 
     @cache
     def model() -> Callable[[Floats], Floats]:
@@ -98,8 +100,8 @@ def cached(key: str, load: Callable[[], Callable[[Floats], Floats]], setup: Setu
 
     @cache
     def fill() -> None:
-        if setup.corpus:
-            stored.add(vectors_in_corpus(Store(setup.corpus).open(), full_key, watcher))
+        if setup.corpus and not (setup.crop_s or setup.alaw):
+            stored.add(vectors_in_corpus(Store(setup.corpus).open(), key, watcher))
 
     def vectors(clips: ClipSet, rows: Sequence[Row]) -> Floats:
         if stored.lacks(clips, rows):

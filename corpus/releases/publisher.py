@@ -26,7 +26,7 @@ from corpus.releases.history import read_history, write_history
 from corpus.releases.reader import CHECKSUMS, CREDITS, EXTRACTS, FINGERPRINTS, MANIFEST, Person, lines_of
 from corpus.releases.selection import Selection
 from corpus.releases.sittings import narrowband, sittings
-from corpus.sources import is_link, public_name
+from corpus.sources import is_link, public_name, was_fetched
 from corpus.statistics import by_speaker
 from corpus.store import Store
 from corpus.study.plan import is_study
@@ -241,7 +241,7 @@ def _notes(selection: Selection, manifest: Manifest) -> Iterable[str]:
     if pairs := [" and ".join(pair) for pair in selection.audit.same_people]:
         more = f", as may {len(pairs) - 1} more pairs" * (len(pairs) > 1)
         yield f"{pairs[0]} may be one person{more}; `voxcorpus audit` says how to settle that."
-    if manifest.links_only and (files := [c.source for c in _credits(selection) if not is_link(c.source)]):
+    if manifest.links_only and (files := [c.source for c in _credits(selection) if not was_fetched(c.source)]):
         yield f"{len(files)} sources are files and not links, such as {files[0]}: `rebuild` needs --sources for them."
     if selection.undated:
         yield f"{len(selection.undated)} sessions have no date and are left out, such as {selection.undated[0]}."

@@ -60,7 +60,8 @@ class Selection:
         remembered = (
             {"by_date": history.by_date | placed} if self.by_date else {"recordings": history.recordings | placed}
         )
-        paths, self.history = numbered(clips, history.but(seed=edition.seed, **remembered))
+        carried = edition.model_dump(include={"name", "licence", "seed"})
+        paths, self.history = numbered(clips, history.but(**carried, **remembered))
 
         made = []
         for clip, path, sha256, row in zip(clips, paths, hashes, self._as_shown(clips, facts), strict=True):

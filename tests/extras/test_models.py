@@ -50,6 +50,18 @@ def test_whisper_makes_a_programme_without_captions_searchable(corpus, whisper):
     assert hit.at <= said < hit.end < 23.1
 
 
+@pytest.mark.extras
+def test_forgetting_takes_a_persons_words_out_of_the_transcript(corpus, tmp_path, whisper):
+    source = ffmpeg("-i", MORNING, "-t", 29, "morning.wav")
+    for name, who, interview in ((GUEST, "guest", EVENING), ("Host", "morning", MORNING)):
+        voxcorpus.collect(name, source, reference=alone(who, interview, f"{who}.wav"), asr=whisper)
+    (transcript,) = corpus.glob("computed/*/whisper-*.json")
+    assert "grandmother" in transcript.read_text()
+    voxcorpus.forget(GUEST)
+    assert ("grandmother" in transcript.read_text(), "welcome" in transcript.read_text()) == (False, True)
+
+
+@pytest.mark.extras
 def test_whisper_hears_that_a_recording_is_in_another_language(corpus, tmp_path, whisper):
     report = voxcorpus.collect(GUEST, shutil.copy(MORNING, tmp_path), asr=whisper, language="pt")
     assert report.sources[0].status == "other-language"

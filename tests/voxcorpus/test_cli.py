@@ -47,6 +47,8 @@ def test_the_demo_works_without_the_embedder_and_beside_a_users_own_names(comman
     assert re.search(r"minutes of the 20 to 25 wanted, in \d\d clips from 2 sessions", done.stdout)
     assert "duplicate" in done.stdout
     assert "Now your own" in done.stdout
+    assert json.loads(command("stats", "voxcorpus-demo/release-1", "--json").stdout)["sessions"] == 2
+    assert "EER" in done.stdout
 
 
 def hub_with_segmentation():

@@ -141,6 +141,7 @@ def test_real_speech_with_every_back_end_and_another_corpus_to_fit_on(real):
     assert [systems["campplus", name].closed_set for name in ("cosine", "as-norm")] == [False, True]
     assert found.verification.eer_interval[0] <= found.verification.eer <= found.verification.eer_interval[1]
     assert found.identification.open_set.accuracy > 75
+    assert not Path("cache/campplus").exists()  # which is for exact vectors alone
 
     found = voxcorpus.evaluate("all", real, train="other", corpus="other", cache="cache", classic=False)
     systems = {system.backend: system.closed_set for system in found.verification.systems}

@@ -41,6 +41,12 @@ def test_the_same_corpus_gives_the_same_bytes_and_none_of_its_paths(imported, tm
     assert not [file for file in Path("a").rglob("*.*") if str(tmp_path.parent).encode() in file.read_bytes()]
 
 
+def test_the_next_version_keeps_the_name_and_licence_unless_given_others(imported):
+    voxcorpus.release("1", "a", name="Ours", licence="CC0-1.0")
+    manifest = voxcorpus.release("2", "b", name="Renamed").manifest
+    assert (manifest.name, manifest.licence) == ("Renamed", "CC0-1.0")
+
+
 def test_a_version_is_never_overwritten_or_given_another_meaning(imported):
     voxcorpus.release("1", "a")
     with pytest.raises(voxcorpus.Refused, match="never overwritten"):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +14,7 @@ from voxcorpus.cli import options as shared
 from voxcorpus.cli.hits import show_archive, show_hits, show_report
 from voxcorpus.cli.output import clock, complain, counted, print_json, print_table, progress_bars, say
 from voxcorpus.cli.reports import MOST_OF_A_KIND
-from voxcorpus.cli.summary import short, show_speakers
+from voxcorpus.cli.summary import quoted, short, show_speakers
 
 if TYPE_CHECKING:
     from schemas.archive import Arrival, Harvested
@@ -256,7 +255,7 @@ def _show_harvest(report: Harvested, *, searched: bool) -> None:
     if report.speakers:
         say("  Next: voxcorpus serve, to settle the pending voices and confirm the others", fg="green")
     if report.seldom and not searched:
-        first = shlex.quote(report.seldom[0])
+        first = quoted(report.seldom[0])
         how = f"voxcorpus collect {first} --search {first}, or for all {len(report.seldom)} add --search here"
         say(f"  Next: find more speech of those who are seldom on screen: {how}", fg="green")
 
