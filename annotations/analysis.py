@@ -54,12 +54,12 @@ class Analyser:
         """
         activity = self._segmenter(audio, part(advance, 0.3), across=not rough)
         script = Script(words, activity.speech)
-        cutter = Cutter(audio, activity, script, self._embedder, rules.clip_min_s, rules.clip_max_s)
+        cutter = Cutter(audio, activity, script, self._embedder, rules.clip_min_s, rules.clip_max_s, measuring=True)
         names: list[str] = []
         if labels or self._pipeline:
-            found, names = _pieces_of_turns(labels or self.diarize(audio), cutter, part(advance, 0.65))
+            found, names = _pieces_of_turns(labels or self.diarize(audio), cutter, part(advance, 0.69))
         else:
-            found = find_pieces(cutter, self._thresholds, part(advance, 0.65), mend=not rough)
+            found = find_pieces(cutter, self._thresholds, part(advance, 0.69), mend=not rough)
 
         talk: Counter[int] = Counter()
         for span, voice in zip(found.spans, found.voices.tolist(), strict=True):
@@ -71,7 +71,7 @@ class Analyser:
             return Piece(
                 span=span,
                 voice=ranks.get(voice),
-                quality=quality.measure(audio[span.start : span.end], activity.overlap[frames_of(span)]),
+                quality=cutter.quality(span),
                 mixed=index < 0,
                 text=" ".join(word.word for word in script.words_in(span)),
                 text_approximate=script.is_approximate(span),
@@ -82,7 +82,7 @@ class Analyser:
         solo = zip(found.spans, found.voices.tolist(), range(len(found.spans)), strict=True)
         rows = sorted([*solo, *((span, voice, -1) for span, voice in _overlaps(found, activity))])
         vectors = np.pad(found.vectors, ((0, 1), (0, 0)))[[index for *_, index in rows]]
-        return on_all_cores(describe, rows, part(advance, 0.05)), vectors
+        return on_all_cores(describe, rows, part(advance, 0.01)), vectors
 
     def voice_of(self, audio: Samples) -> Floats:
         """The vector of a sample of one person's voice."""

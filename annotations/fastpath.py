@@ -12,12 +12,14 @@ import numpy as np
 
 from annotations.cutting import cut
 from annotations.embedders import Embedder
+from annotations.quality import measure
 from annotations.samples import Advance, Floats, Ints, Mask, Samples, on_all_cores, part, unwatched
 from annotations.script import Script
 from annotations.segmentation import FRAME, Activity, frames_of
 from annotations.stretches import OVERLAP_PROBABILITY, changes_of_voice, stretches, with_margin
 from annotations.voices import NO_VOICE, centres, cluster
 from schemas.span import Span, to_samples
+from schemas.speech import Quality
 from schemas.thresholds import Thresholds
 
 SHORTEST_PIECE_S = 0.5  # less than this says too little about the voice
@@ -53,12 +55,17 @@ class Cutter:
         embedder: Embedder,
         shortest_s: float,
         longest_s: float,
+        *,
+        measuring: bool = False,
     ) -> None:
+        """`measuring` says that each piece's quality will be asked for."""
         self.activity = activity
         self.shortest_s = shortest_s
         self._audio, self._script, self._embedder, self._longest_s = audio, script, embedder, longest_s
         self._cuts: dict[tuple[int, int], list[Span]] = {}
         self._vectors: dict[Span, Floats] = {}
+        self._qualities: dict[Span, Quality] = {}
+        self._measuring = measuring
 
     def cut(self, stretch: slice) -> list[Span]:
         if (key := (stretch.start, stretch.stop)) not in self._cuts:
@@ -67,10 +74,19 @@ class Cutter:
         return self._cuts[key]
 
     def embed(self, spans: Sequence[Span], advance: Advance = unwatched) -> Floats:
-        new = [span for span in spans if span not in self._vectors]
-        vectors = on_all_cores(lambda span: self._embedder(self._audio[span.start : span.end]), new, advance)
-        self._vectors.update(zip(new, vectors, strict=True))
+        def hear(span: Span) -> None:
+            self._vectors[span] = self._embedder(samples := self._audio[span.start : span.end])
+            if self._measuring:  # now, since it holds Python's lock, which the other cores' embedders do not need
+                self._qualities[span] = self._measure(span, samples)
+
+        on_all_cores(hear, [span for span in spans if span not in self._vectors], advance)
         return np.array([self._vectors[span] for span in spans], np.float32).reshape(len(spans), -1 if spans else 0)
+
+    def quality(self, span: Span) -> Quality:
+        return self._qualities.get(span) or self._measure(span, self._audio[span.start : span.end])
+
+    def _measure(self, span: Span, samples: Floats) -> Quality:
+        return measure(samples, self.activity.overlap[frames_of(span)])
 
 
 def find_pieces(cutter: Cutter, thresholds: Thresholds, advance: Advance = unwatched, *, mend: bool = True) -> Pieces:

@@ -13,7 +13,7 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from annotations.models import SEGMENTATION, has_gpu, load_onnx, locate
 from annotations.samples import Advance, Floats, Mask, Samples, decibels, on_all_cores, padded, part, unwatched
-from annotations.speedups import faster, integer_lstm
+from annotations.speedups import faster, quick_segmentation
 from schemas.span import RATE, Span
 
 FRAME = 270  # samples; frame i stands for samples i * FRAME up to (i + 1) * FRAME
@@ -63,7 +63,7 @@ class Segmenter:
 
     def __init__(self, models: Path | None = None) -> None:
         path = locate(SEGMENTATION, models)
-        self._session = load_onnx(path if has_gpu() else faster(path, integer_lstm))
+        self._session = load_onnx(path if has_gpu() else faster(path, quick_segmentation))
         self._input = self._session.get_inputs()[0].name
 
     def __call__(self, audio: Samples, advance: Advance = unwatched, *, across: bool = True) -> Activity:

@@ -40,13 +40,44 @@ def faster(path: Path, rewrite: Callable[["ModelProto", Path], None]) -> Path:
     return copy
 
 
-def integer_lstm(model: "ModelProto", out: Path) -> None:
-    """Run the recurrent layers in integers, which halves their time on a CPU."""
+def quick_segmentation(model: "ModelProto", out: Path) -> None:
+    """Run the recurrent layers in integers, which halves their time on a CPU, and the filters as a picture's."""
     from onnxruntime.quantization import quantize_dynamic
 
+    _filters_in_two_dimensions(model.graph)
     with _without_advice():
         # Seven bits, because processors without VNNI saturate on eight.
         quantize_dynamic(model, out, op_types_to_quantize=["LSTM"], per_channel=True, reduce_range=True)
+
+
+def _filters_in_two_dimensions(graph: "GraphProto") -> None:
+    """ONNX Runtime's fastest convolutions and poolings are for pictures, so the sound is made one, a pixel high."""
+    from onnx import TensorProto
+    from onnx.helper import make_node, make_tensor
+
+    weights, nodes = {tensor.name: tensor for tensor in graph.initializer}, []
+    graph.initializer.append(make_tensor("height", TensorProto.INT64, [1], [2]))
+    for node in graph.node:
+        if node.op_type == "If":  # which asks whether the sound is mono
+            output, (node, *_) = node.output[0], next(a.g.node for a in node.attribute if a.name == "then_branch")
+            node.output[0] = output
+        if node.op_type not in ("Conv", "Abs", "MaxPool"):
+            nodes.append(node)
+            continue
+        if node.op_type == "Conv":
+            weights[node.input[1]].dims.insert(2, 1)
+        for attribute in node.attribute:
+            if attribute.ints:
+                ints = attribute.ints
+                ints[:] = [0, ints[0], 0, ints[1]] if attribute.name == "pads" else [1, *ints]
+        before, after = node.input[0], node.output[0]
+        node.input[0], node.output[0] = f"{before}/flat", f"{after}/flat"
+        if nodes[-1].op_type == "Squeeze" and nodes[-1].output[0] == before:
+            nodes.pop()
+        else:
+            nodes.append(make_node("Unsqueeze", [before, "height"], [node.input[0]]))
+        nodes += [node, make_node("Squeeze", [node.output[0], "height"], [after])]
+    _keep_needed(graph, nodes)
 
 
 def integer_convolutions(model: "ModelProto", out: Path) -> None:
@@ -132,7 +163,12 @@ def gates_by_segment(model: "ModelProto", out: Path) -> None:
         nodes.insert(nodes.index(sigmoid) + 1, make_node("MatMul", [sigmoid.output[0], "repeating"], [gate]))
         at = nodes.index(pool)
         nodes[at : at + 1] = [*shared, make_node("MatMul", [pool.input[0], "averaging"], pool.output)]
+    _keep_needed(graph, nodes)
+    onnx.save(model, out)
 
+
+def _keep_needed(graph: "GraphProto", nodes: list["NodeProto"]) -> None:
+    """Make these the graph's nodes, less those that lead to no output."""
     needed, kept = {port.name for port in graph.output}, []
     for node in reversed(nodes):
         if needed.intersection(node.output):
@@ -141,7 +177,6 @@ def gates_by_segment(model: "ModelProto", out: Path) -> None:
     graph.ClearField("node")
     graph.ClearField("value_info")
     graph.node.extend(reversed(kept))
-    onnx.save(model, out)
 
 
 def _matrices(pool: "NodeProto", graph: "GraphProto") -> list["NodeProto"]:

@@ -7,6 +7,7 @@ silence. A clip is half a second, so that the files fit on a laptop: `scale` has
 import argparse
 import hashlib
 import shutil
+import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -80,17 +81,29 @@ def made_up(root, speakers):
 
 
 def commands(corpus, scratch):
-    link, own = voxcorpus.sessions("s1", corpus=corpus)[0].sources[0], ["--corpus", corpus]
-    yield from (["list", what, *own] for what in ("speakers", "sessions", "clips"))
-    yield from ([name, *own] for name in ("stats", "audit", "validate"))
-    yield ["collect", "s1", link, *own]
-    yield ["reject", voxcorpus.clips("s1", corpus=corpus)[0].clip, *own]
-    yield ["submit", "s1", "--out", scratch, *own]
-    yield ["release", "1", "--out", scratch / "release", *own]
-    yield ["verify", scratch / "release"]
-    yield ["diff", scratch / "release", scratch / "release"]
-    yield ["export", scratch / "release", "--format", "kaldi", "--out", scratch / "kaldi"]
-    yield ["forget", "s2", "--yes", *own]
+    """Each with its name. Those that only read come first."""
+    one, two, *_ = voxcorpus.sessions("s1", corpus=corpus)
+    clip, own, release = voxcorpus.clips("s1", corpus=corpus)[0], ["--corpus", corpus], scratch / "release"
+    for words in ("list speakers", "list sessions", "list clips", "stats", "audit", "validate"):
+        yield words, own
+    yield "stats --plot", [scratch / "stats.png", *own]
+    yield "audit --sample", [100, "--out", scratch / "sample", *own]
+    yield "decisions export", ["s1", "--out", scratch / "labels", *own]
+    yield "submit", ["s1", "--out", scratch / "s1.zip", *own]
+    yield "collect", ["s1", one.sources[0], *own]
+    yield "release", ["1", "--out", release, *own]
+    yield "verify", [release]
+    yield "diff", [release, release]
+    yield "export", [release, "--format", "kaldi", "--out", scratch / "kaldi"]
+    for task in ("identification", "verification"):
+        yield f"evaluate {task}", [release, "--cache", scratch / "cache", *own]
+    yield "reject", [clip.clip, *own]
+    yield "edit clip", [clip.clip, "--text", "other words", *own]
+    yield "confirm", ["s1", clip.voice, *own]
+    yield "edit speaker", ["s1", "--born", "1971", *own]
+    yield "session join", [one.session, two.session, *own]
+    yield "speaker join", ["s3", "s4", *own]
+    yield "forget", ["s2", "--yes", *own]
 
 
 def pages(corpus):
@@ -105,10 +118,10 @@ def pages(corpus):
 def measure(corpus):
     with TemporaryDirectory(dir=corpus.parent) as scratch:
         copy = shutil.copytree(corpus, Path(scratch, "corpus"), copy_function=link_or_copy)
-        for command in commands(copy, Path(scratch)):
-            seconds, megabytes = timed(VOXCORPUS, *command)
-            yield f"`{' '.join(command[: 1 + (command[0] == 'list')])}`", f"{seconds:.1f} s, {megabytes:.0f} MB"
-        yield from ((name, f"{seconds} s") for name, seconds in pages(copy))
+        for name, arguments in commands(copy, Path(scratch)):
+            seconds, megabytes = timed(VOXCORPUS, *name.split(), *arguments)
+            yield f"`{name}`", f"{seconds:.1f}, {megabytes:,}"
+        yield from pages(copy)
 
 
 def link_or_copy(source, target):
@@ -125,4 +138,5 @@ if __name__ == "__main__":
         for size in options.speakers:
             for name, cell in measure(made_up((options.work or Path(temporary)).absolute() / str(size), size)):
                 rows.setdefault(name, {"command": name})[f"{size * SESSIONS * CLIPS:,} clips"] = cell
+                print(size, name, cell, file=sys.stderr)
     table(list(rows.values()))

@@ -53,7 +53,7 @@ def timed(*command, statuses=(0,)):
         while True:
             try:
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-                status = process.wait(0.1)
+                status = process.wait(0.05)
                 break
             except (psutil.TimeoutExpired, psutil.NoSuchProcess):
                 continue
