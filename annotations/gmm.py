@@ -19,10 +19,6 @@ class Gmm:
     means: Floats  # [mixture, dimension]
     variances: Floats
 
-    def log_likelihood(self, frames: Floats) -> Floats:
-        likelihood: Floats = logsumexp(self._joint(frames), axis=1)
-        return likelihood
-
     def statistics(self, frames: Floats) -> tuple[Floats, Floats]:
         """How many frames each mixture takes, and their sum."""
         shares = softmax(self._joint(frames), axis=1)

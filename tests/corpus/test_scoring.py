@@ -191,7 +191,15 @@ def test_the_quick_likelihood_ratio_is_near_the_full_one():
     frames = (rng.normal(size=(6000, 4)) + 3 * rng.normal(size=(12, 4)).repeat(500, axis=0)).astype(np.float32)
     ubm = train_ubm(frames, 16)
     speaker, test = ubm.adapted(frames[::7] + 0.4), frames[3::11] + 0.4
-    full = (speaker.log_likelihood(test) - ubm.log_likelihood(test)).mean()
+
+    def likelihood(gmm):
+        each = [
+            multivariate_normal(mean, variance).pdf(test)
+            for mean, variance in zip(gmm.means, gmm.variances, strict=True)
+        ]
+        return gmm.weights @ each
+
+    full = np.log(likelihood(speaker) / likelihood(ubm)).mean()
     assert ubm.ratios(test, speaker.means[None]).item() == pytest.approx(full, rel=0.02)
 
 
