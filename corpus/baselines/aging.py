@@ -7,12 +7,12 @@ from statistics import median
 
 import numpy as np
 
-from annotations.samples import Floats, Ints, unit
+from annotations.samples import Floats, Ints
 from corpus.baselines.classic import Classic
 from corpus.baselines.clipsets import ClipSet
 from corpus.baselines.drift import GAPS_DAYS, Tally, conclusions
 from corpus.baselines.metrics import Curve
-from corpus.baselines.systems import VectorSystem
+from corpus.baselines.systems import Scorer, VectorSystem
 from corpus.releases.timeline import day_of_row, numbered_by_time
 from corpus.statistics import by_speaker
 from corpus.watcher import Watcher
@@ -25,8 +25,6 @@ from schemas.study import is_word
 ENROLLED = 3  # sentences, as in the paper
 REMEMBERED = 3  # sessions, by a model that is updated
 MIXTURES = 1024
-
-Scorer = Callable[[list[Row]], Floats]  # from test clips to [model, clip]
 
 
 class Protocol:
@@ -91,8 +89,7 @@ def aging(clips: ClipSet, system: Callable[[], object], setup: Setup, watcher: W
     if protocol.undated and any(protocol.days.values()):
         notes.append(f"{protocol.undated} clips have no date, and are left out.")
     if setup.embedder != "gmm-ubm" and isinstance(embedder := system(), VectorSystem):
-        tested = [row for rows in [*models, *protocol.tests.values()] for row in rows]
-        found.append(_run(embedder.name, _cosines(embedder, clips, models, tested), protocol, watcher))
+        found.append(_run(embedder.name, embedder.scorer(models), protocol, watcher))
     if not found or (setup.classic and not setup.vectors):
         untested = [row for rows in protocol.models.values() for row in rows] + protocol.spare
         mixtures = setup.mixtures if "mixtures" in setup.model_fields_set else MIXTURES
@@ -107,13 +104,6 @@ def aging(clips: ClipSet, system: Callable[[], object], setup: Setup, watcher: W
         systems=tuple(found),
         notes=tuple(notes),
     )
-
-
-def _cosines(system: VectorSystem, clips: ClipSet, models: list[list[Row]], rows: list[Row]) -> Scorer:
-    places = {row.path: row for row in rows}
-    vectors, numbers = system.vectors(clips, [*places.values()]), {path: n for n, path in enumerate(places)}
-    means = unit(np.array([vectors[[numbers[row.path] for row in own]].mean(axis=0) for own in models]))
-    return lambda tests: means @ vectors[[numbers[row.path] for row in tests]].T
 
 
 def _run(name: str, score: Scorer, protocol: Protocol, watcher: Watcher) -> SystemAging:

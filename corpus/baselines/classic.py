@@ -1,6 +1,6 @@
 """GMM-UBM and i-vectors, trained on a release's own training clips with nothing downloaded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from annotations.gmm import Adaptations, Gmm, train_ubm
 from annotations.ivectors import IvectorExtractor
 from annotations.samples import Floats, on_all_cores, unit
 from corpus.baselines.clipsets import ClipSet
-from corpus.baselines.systems import Trials, VectorSystem, as_heard
+from corpus.baselines.systems import Scorer, Trials, VectorSystem, as_heard
 from corpus.watcher import Watcher
 from schemas.errors import Unsupported
 from schemas.evaluation import Setup
@@ -58,8 +58,7 @@ class Classic:
             scores[order] = np.concatenate(on_all_cores(ratios, range(len(trials.tests)), advance))
         return scores
 
-    def scorer(self, enrolments: list[list[Row]]) -> Callable[[list[Row]], Floats]:
-        """The same scores for every enrolment against every clip, as [enrolment, clip]."""
+    def scorer(self, enrolments: list[list[Row]]) -> Scorer:
         models = Adaptations(self._ubm, len(enrolments))
 
         def adapt(number: int) -> None:

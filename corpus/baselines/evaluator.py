@@ -114,16 +114,14 @@ class Evaluator:
         return robustness(self.clips, self._trials, self._protocol, self._setup, self._watcher)
 
     def _identification(self) -> Identification:
-        draws = [
-            (
-                self.release.found(read_lines(draw / "train.csv", Row)),
-                self.release.found(read_lines(draw / "test.csv", Row)),
-            )
-            for draw in sorted(self.release.root.glob("protocols/speech-trax/*"))
-        ]
+        def rows(path: Path) -> list[Row]:
+            return self.release.found(read_lines(path, Row))
+
+        folders = sorted(self.release.root.glob("protocols/speech-trax/*"))
         notes: tuple[str, ...] = ()
         if self._system.closed_set:  # which has heard some of each draw's test clips
-            draws, notes = [], ("The Speech Trax draws are only for systems that are not trained on the release.",)
+            folders, notes = [], ("The Speech Trax draws are only for systems that are not trained on the release.",)
+        draws = ((rows(folder / "train.csv"), rows(folder / "test.csv")) for folder in folders)
         val = self.clips.split("val") if self._tested == "test" else []
         found = identify(self._system, self.clips.split("train"), self.clips.split(self._tested), val, draws)
         return found.but(notes=(*notes, *(note for note in found.notes if not (notes and "Trax" in note))))

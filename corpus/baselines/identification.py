@@ -1,13 +1,13 @@
 """Identification: which of the enrolled speakers is this, if any?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from annotations.samples import Floats, Ints
-from corpus.baselines.systems import System, Trials
+from corpus.baselines.systems import System
 from corpus.statistics import by_speaker
 from schemas.errors import Unsupported
 from schemas.evaluation import Identification, OpenSet, Ranking
@@ -25,17 +25,15 @@ class _Grid(NamedTuple):
 
 
 def identify(
-    system: System, train: list[Row], tests: list[Row], val: list[Row], draws: Sequence[tuple[list[Row], list[Row]]]
+    system: System, train: list[Row], tests: list[Row], val: list[Row], draws: Iterable[tuple[list[Row], list[Row]]]
 ) -> Identification:
     """`draws` are the training and test rows of the Speech Trax protocol. The open set's threshold is from `val`."""
     grid, notes, trax = _grid(system, train, tests), [], {}
     if strangers := len(tests) - len(grid.rows):
         notes.append(f"{strangers} test clips are left out, since their speakers have no training clips.")
-    if drawn := [_grid(system, *draw) for draw in draws if len(by_speaker(draw[0])) > 1 and draw[1]]:
-        trax = {
-            "per clip": _mean([_ranking(*each[:2]) for each in drawn]),
-            "per session": _mean([*map(_per_session, drawn)]),
-        }
+    grids = (_grid(system, *draw) for draw in draws if len(by_speaker(draw[0])) > 1 and draw[1])  # one at a time
+    if drawn := [(_ranking(each.scores, each.truth), _per_session(each)) for each in grids]:
+        trax = {"per clip": _mean([clips for clips, _ in drawn]), "per session": _mean([own for _, own in drawn])}
     else:
         notes.append("No Speech Trax protocol: it takes two speakers with 30 s to train on and a session to spare.")
     speakers, open_set = grid.scores.shape[1], None
@@ -54,15 +52,11 @@ def identify(
 
 
 def _grid(system: System, train: list[Row], tests: list[Row]) -> _Grid:
-    speakers = by_speaker(train)
+    speakers = dict(sorted(by_speaker(train).items()))
     if len(speakers) < 2 or not (rows := [row for row in tests if row.speaker in speakers]):
         raise Unsupported("it takes two speakers with training clips, and a test clip of one of them")
-    trials = Trials.all_against_all(train, rows)
-    return _Grid(
-        system.score(trials).reshape(len(speakers), -1).T,
-        trials.is_target.reshape(len(speakers), -1).argmax(axis=0),
-        rows,
-    )
+    truth = np.searchsorted([*speakers], [row.speaker or "" for row in rows])
+    return _Grid(system.scorer([*speakers.values()])(rows).T, truth, rows)
 
 
 def _ranking(scores: Floats, truth: Ints) -> Ranking:
@@ -85,8 +79,7 @@ def _ranking(scores: Floats, truth: Ints) -> Ranking:
 def _per_session(grid: _Grid) -> Ranking:
     """By the sum of the scores of a speaker's clips in a session."""
     _, first, sessions = np.unique([f"{row.speaker}/{row.session}" for row in grid.rows], True, True)
-    sums = np.zeros((len(first), grid.scores.shape[1]), np.float32)
-    np.add.at(sums, sessions, grid.scores)
+    sums = np.array([np.bincount(sessions, scores) for scores in grid.scores.T], np.float32).T
     return _ranking(sums, grid.truth[first])
 
 

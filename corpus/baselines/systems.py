@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from annotations.channels import middle, through_alaw
-from annotations.samples import Floats, Ints, Mask
+from annotations.samples import Floats, Ints, Mask, unit
 from corpus.baselines.backends import Sides, cosines
 from corpus.baselines.clipsets import Cache, ClipSet, vectors_in_corpus
 from corpus.statistics import by_speaker
@@ -19,6 +19,7 @@ from schemas.evaluation import Setup
 from schemas.release import Row
 
 Vectors = Callable[[ClipSet, Sequence[Row]], Floats]
+Scorer = Callable[[list[Row]], Floats]  # [enrolment, clip]
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,9 @@ class System(Protocol):
     def score(self, trials: Trials) -> Floats:
         """In its plainest way, which is fitted on no labels."""
 
+    def scorer(self, enrolments: list[list[Row]]) -> Scorer:
+        """The same scores, for every enrolment against every clip."""
+
 
 class VectorSystem:
     def __init__(self, name: str, clips: ClipSet, vectors: Vectors, *, closed_set: bool = False) -> None:
@@ -71,6 +75,12 @@ class VectorSystem:
 
     def score(self, trials: Trials) -> Floats:
         return cosines(self.sides(trials))
+
+    def scorer(self, enrolments: list[list[Row]]) -> Scorer:
+        rows = {row.path: row for own in enrolments for row in own}
+        vectors, numbers = self.vectors(self._clips, [*rows.values()]), {path: n for n, path in enumerate(rows)}
+        means = unit(np.array([vectors[[numbers[row.path] for row in own]].mean(axis=0) for own in enrolments]))
+        return lambda tests: means @ unit(self.vectors(self._clips, tests)).T
 
     def sides(self, trials: Trials) -> Sides:
         enrolled = trials.enrolment_rows

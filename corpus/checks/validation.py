@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -90,15 +90,15 @@ class _LenientLedger(Ledger):
         self.store.note(DECISIONS, field, f"{key}: {problem}")
 
 
-def validate(root: Path, watcher: Watcher) -> list[Finding]:
+def validate(root: Path, watcher: Watcher, only: Collection[str] = ()) -> list[Finding]:
+    """With `only` some speakers, the others' audio is not read."""
     store = _Inspected(root)
     ledger = _LenientLedger(store)
     for key in sorted({appearance.speaker for appearance in ledger.appearances} - ledger.speakers.keys()):
         store.note(INTAKE, "speaker", f"{key} has recordings, but no whole record in {DECISIONS}")
+    wanted = dict.fromkeys(a.recording for a in ledger.appearances if a.speaker in only) if only else ledger.recordings
     with watcher.job("Checking the recordings") as advance:
-        checked = on_all_cores(
-            lambda recording: _audio_problem(store, recording), [*ledger.recordings.values()], advance
-        )
+        checked = on_all_cores(lambda key: _audio_problem(store, ledger.recordings[key]), [*wanted], advance)
     try:
         read_history(store)
     except UnreadableFile as error:
@@ -112,7 +112,9 @@ def validate(root: Path, watcher: Watcher) -> list[Finding]:
         detail, fix = "a `forget` was cut short, and files of that person may be left", "run the same `forget` again"
         findings.append(Finding(kind="unfinished", file=PLAN, detail=detail, fix=fix))
     if results:
-        findings += [*broken_rules(ledger, results), *_clip_problems(store, results, watcher)]
+        clips = [clip for clip in results.clips if clip.speaker in only] if only else results.clips
+        findings += [*broken_rules(ledger, results), *_clip_problems(store, clips, watcher)]
+        findings += () if only else _strays(store, results)
     return findings
 
 
@@ -160,8 +162,8 @@ def _attachment_problems(ledger: Ledger) -> Iterator[Finding]:
                 )
 
 
-def _clip_problems(store: Store, results: Results, watcher: Watcher) -> list[Finding]:
-    files = contents_of(results.clips)
+def _clip_problems(store: Store, clips: Sequence[Clip], watcher: Watcher) -> list[Finding]:
+    files = contents_of(clips)
     hashes, root = known_hashes(store, files), str(store.root)
 
     def problem(clip: Clip) -> Finding | None:
@@ -181,11 +183,14 @@ def _clip_problems(store: Store, results: Results, watcher: Watcher) -> list[Fin
         )
 
     with watcher.job("Checking the clips") as advance:
-        checked = in_lots(problem, results.clips, advance)
-    strays = sorted(path for path in files_in_wav(store) - files.keys() if "/." not in path)
-    return [*filter(None, checked)] + [
+        return [*filter(None, in_lots(problem, clips, advance))]
+
+
+def _strays(store: Store, results: Results) -> list[Finding]:
+    return [
         Finding(kind="stray-file", file=path, field="path", detail="it is no accepted clip", fix="move it out of wav/")
-        for path in strays
+        for path in sorted(files_in_wav(store) - {clip.path for clip in results.clips})
+        if "/." not in path
     ]
 
 

@@ -55,8 +55,7 @@ def submit(
             raise InvalidValue(f"{store.root} has nobody to submit yet. Start with `voxcorpus collect`.")
         if not is_up_to_date(store):
             refresh(Computed(store, watcher))
-        findings = [f for f in validate(store.root, watcher) if not f.speakers or set(f.speakers) & set(keys)]
-        findings = [finding for finding in findings if finding.kind != "stray-file"]
+        findings = [f for f in validate(store.root, watcher, keys) if not f.speakers or set(f.speakers) & set(keys)]
         findings += _unclaimed(shared, speakers, student, claims) if shared else ()
         if any(not anyway or finding.kind not in SHORTFALLS for finding in findings):
             return SubmitReport(file=None, speakers=keys, findings=tuple(findings))
