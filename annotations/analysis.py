@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,9 @@ class Analyser:
         self._pipeline = PyannotePipeline(models.pipeline) if models.diarizer == "pyannote" else None
         self._whisper = Whisper(models.asr) if models.asr else None
         self._embedder = load_embedder(models.embedder, folder, exact=False)
+        self._exact = cache(
+            lambda: load_embedder("campplus", folder) if models.embedder == "campplus" else self._embedder
+        )
         self._segmenter = Segmenter(folder)
         self._thresholds = models.cosines()
 
@@ -100,7 +104,9 @@ class Analyser:
         return unit((seconds * (found.voices == talk.argmax())) @ found.vectors)
 
     def embed(self, audio: Samples, spans: Sequence[Span], advance: Advance = unwatched) -> Floats:
-        return np.array(on_all_cores(lambda s: embed_whole(self._embedder, audio[s.start : s.end]), spans, advance))
+        """Of clips that others have cut. Those may be very short, which is where integers stray most."""
+        embedder = self._exact()
+        return np.array(on_all_cores(lambda s: embed_whole(embedder, audio[s.start : s.end]), spans, advance))
 
     def described(self, audio: Samples, match: Match) -> Match:
         """With what its audio is, judged by up to three times ten seconds of it."""

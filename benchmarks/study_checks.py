@@ -24,7 +24,7 @@ FEWEST_CLIPS = 4
 
 
 def voices(half):
-    embedder, limits, sessions, tally = load_embedder("campplus", exact=False), Models().cosines(), [], Counter()
+    embedder, limits, sessions, tally = load_embedder("campplus"), Models().cosines(), [], Counter()
     for person in speech.people("commonvoice-sessions", half):
         for paths in (paths for paths in person.sessions if len(paths) >= FEWEST_CLIPS):
             clips = [speech.utterance(path) for path in paths]

@@ -94,7 +94,7 @@ def as_heard(samples: Floats, setup: Setup) -> Floats:
 
 
 def cache_key(model: str, setup: Setup) -> str:
-    """A corpus ran CAM++ in integers, so what it gives is kept apart from the exact vectors."""
+    """`collect` runs CAM++ in integers, so what a corpus gives is kept apart from the exact vectors."""
     changes = [*([f"{setup.crop_s:g}s"] if setup.crop_s else []), *["alaw"] * setup.alaw]
     return "-".join([model, *(changes or ["corpus"] * bool(setup.corpus and model == "campplus"))])
 
