@@ -21,6 +21,12 @@ from schemas.span import RATE
 
 VOXCORPUS = Path(sys.executable).with_name("voxcorpus")
 GUEST = "1088"
+PREFECT = """
+from flows.server import prefect_server
+with prefect_server():
+    from flows.steps import job
+    job("nothing")(lambda: None)()
+"""
 
 
 def hour(folder):
@@ -78,6 +84,7 @@ def main(folder, arguments):
         return corpus
 
     with TemporaryDirectory() as scratch:
+        timed(VOXCORPUS, "diarize", reference, "--out", scratch)  # the models' faster copies are made once a machine
         corpus = collect("collect", 1, audio)
         row("collect, again", 0, VOXCORPUS, "collect", GUEST, audio, "--corpus", corpus)
         collect("collect --embedder builtin", 1, audio, "--embedder", "builtin")
@@ -93,6 +100,7 @@ def main(folder, arguments):
             subprocess.run(["ffmpeg", "-v", "error", "-stream_loop", "9", "-i", audio, "-c", "copy", long], check=True)
             corpus = collect("collect, 10 hours", 10, long)
         row("--help", 0, VOXCORPUS, "--help")
+        row("Prefect, and an empty flow", 0, sys.executable, "-c", PREFECT)
         row(f"list clips ({len(voxcorpus.clips(corpus=corpus))})", 0, VOXCORPUS, "list", "clips", "--corpus", corpus)
         row("demo", 0, VOXCORPUS, "demo", Path(scratch, "demo"))
     table(rows)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from annotations.fingerprints import Fingerprint
     from annotations.segmentation import Segmenter
 
-VERSION = 1  # of the analysis: raise it when the same inputs would give other pieces or fingerprints
+VERSION = 1  # of the analysis: raise it when the same inputs would give other results, beyond rounding
 
 Value = TypeVar("Value")
 Transcript = tuple[list[Word], str | None]  # with the language that was heard
