@@ -1,5 +1,6 @@
 """Faster copies of the ONNX models, made on first use and kept in the user's cache."""
 
+import hashlib
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from platformdirs import user_cache_path
 
 from annotations.features import features_of
 from annotations.hashes import sha256_of
-from annotations.models import load_onnx
+from annotations.models import SEGMENTATION, load_onnx
 from annotations.samples import unit
 from schemas.training import Features
 
@@ -44,7 +45,8 @@ def quick_segmentation(model: "ModelProto", out: Path) -> None:
     """Run the recurrent layers in integers, which halves their time on a CPU, and the filters as a picture's."""
     from onnxruntime.quantization import quantize_dynamic
 
-    _filters_in_two_dimensions(model.graph)
+    if hashlib.sha256(model.SerializeToString()).hexdigest() == SEGMENTATION.sha256:  # other exports may differ
+        _filters_in_two_dimensions(model.graph)
     with _without_advice():
         # Seven bits, because processors without VNNI saturate on eight.
         quantize_dynamic(model, out, op_types_to_quantize=["LSTM"], per_channel=True, reduce_range=True)

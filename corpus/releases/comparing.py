@@ -37,18 +37,16 @@ def verify(root: Path, watcher: Watcher) -> list[Finding]:
         findings.append(Finding(kind="schema", detail=str(error), fix=_AGAIN))
 
     def problem(name: str) -> Finding | None:
-        if name not in present and not (root / name).is_file():
+        if not os.path.isfile(path := f"{root}/{name}"):  # noqa: PTH113 (a Path takes as long as a clip's hash)
             return Finding(kind="missing", file=name, detail="it is missing", fix=_AGAIN)
-        if sha256_of(f"{root}/{name}") != expected[name]:
+        if sha256_of(path) != expected[name]:
             return Finding(kind="changed", file=name, detail="it does not have its checksum", fix=_AGAIN)
         return None
 
-    present = set(_files_in(root))
     with watcher.job("Checking the files") as advance:
         findings += filter(None, in_lots(problem, sorted(expected), advance))
-    extra = sorted(
-        name for name in present - expected.keys() - {CHECKSUMS, REBUILT, LOST_TRIALS} if "/." not in f"/{name}"
-    )
+    unknown = set(_files_in(root)) - expected.keys() - {CHECKSUMS, REBUILT, LOST_TRIALS}
+    extra = sorted(name for name in unknown if "/." not in f"/{name}")
     return findings + [
         Finding(kind="extra", file=name, detail="it is no part of the release", fix="move it out") for name in extra
     ]
@@ -95,12 +93,10 @@ def difference(old: Release, new: Release) -> Difference:
     )
 
 
-def _files_in(folder: Path | str, prefix: str = "") -> Iterator[str]:
-    for entry in os.scandir(folder):
-        if entry.is_file():
-            yield prefix + entry.name
-        elif entry.is_dir(follow_symlinks=False):
-            yield from _files_in(entry.path, f"{prefix}{entry.name}/")
+def _files_in(root: Path) -> Iterator[str]:
+    for folder, _, names in os.walk(root):
+        prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
+        yield from (prefix + name for name in names)
 
 
 def _leaks(rows: list[Row]) -> Iterator[Finding]:

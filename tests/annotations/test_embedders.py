@@ -10,7 +10,7 @@ from onnx.numpy_helper import from_array
 from annotations import models
 from annotations.embedders import OnnxEmbedder, load_embedder
 from annotations.features import filter_banks
-from annotations.speedups import integer_convolutions
+from annotations.speedups import integer_convolutions, quick_segmentation
 from schemas.errors import Unavailable, UnreadableFile
 from tests.sample import EXCERPT
 
@@ -44,6 +44,15 @@ def test_campplus_in_integers_is_near_the_exact_one_on_real_speech(shared):
     exact, rounded = (np.array([*map(load_embedder("campplus", exact=each), clips)]) for each in (True, False))
     assert all(0.99 < cosine < 0.9999 for cosine in (exact * rounded).sum(axis=1))
     assert len(clips) > 2
+
+
+def test_the_quick_segmentation_hears_what_the_published_one_does(tmp_path):
+    published = models.locate(models.SEGMENTATION)
+    quick_segmentation(onnx.load(published), quick := tmp_path / "quick.onnx")
+    feed = {"input_values": soundfile.read(EXCERPT, 160_000, dtype="float32")[0][None, None]}
+    expected, heard = (np.exp(models.load_onnx(path).run(None, feed)[0]) for path in (published, quick))
+    assert np.abs(heard - expected).mean() < 0.005
+    assert "If" not in {node.op_type for node in onnx.load(quick).graph.node}
 
 
 def test_a_copy_in_integers_whose_vectors_stray_is_not_used(tmp_path):

@@ -108,6 +108,13 @@ def test_submit_holds_the_work_to_the_curators_rules(collected, claims):
     assert voxcorpus.submit(anyway=True).file.name == "odo-quillfeather.zip"
 
 
+def test_damaged_audio_stops_only_its_own_speakers_submission(imported):
+    clip, other = voxcorpus.clips()[0], voxcorpus.clips()[-1]
+    (imported / "recordings" / clip.recording / "audio.flac").write_bytes(b"")
+    assert [finding.kind for finding in voxcorpus.submit(clip.speaker).findings] == ["audio"]
+    assert voxcorpus.submit(other.speaker).file.exists()
+
+
 def test_a_merge_gives_the_students_clips_from_its_own_analysis_and_is_harmless_to_repeat(first, collected):
     with zipfile.ZipFile(first) as packed:
         assert not [
