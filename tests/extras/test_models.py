@@ -52,10 +52,10 @@ def test_whisper_makes_a_programme_without_captions_searchable(corpus, whisper):
 
 @pytest.mark.extras
 def test_forgetting_takes_a_persons_words_out_of_the_transcript(corpus, tmp_path, whisper):
-    source = ffmpeg("-i", MORNING, "-t", 29, "morning.wav")
+    source = ffmpeg("-i", MORNING, "-t", 29, "show.wav")
     for name, who, interview in ((GUEST, "guest", EVENING), ("Host", "morning", MORNING)):
         voxcorpus.collect(name, source, reference=alone(who, interview, f"{who}.wav"), asr=whisper)
-    (transcript,) = corpus.glob(f"computed/{voxcorpus.sessions(GUEST)[0].recordings[0]}/whisper-*.json")
+    (transcript,) = corpus.glob("computed/*/whisper-*.json")
     assert "grandmother" in transcript.read_text()
     voxcorpus.forget(GUEST)
     assert ("grandmother" in transcript.read_text(), "welcome" in transcript.read_text()) == (False, True)
