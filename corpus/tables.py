@@ -12,8 +12,9 @@ from schemas.speaker import speaker_id
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_STARTS_A_FORMULA = set("'=+-@\t\r")  # which spares most cells the search
+_SIGNS = "=+-@\t\r"  # with which a spreadsheet's formula starts
+_FORMULA = re.compile(f"'*[{re.escape(_SIGNS)}]")
+_STARTS_A_FORMULA = {"'", *_SIGNS}  # which spares most cells the search
 _MOST_UNPACKED_MB, _MOST_CELLS = 200, 20_000_000  # of a spreadsheet
 _HEADER_WITHIN = 30  # rows
 _NOTHING = {"", "-", "–", "—", "?", "n/a", "na", "#n/a", "null", "none", "nan", "unknown"}

@@ -37,7 +37,7 @@ def verify(root: Path, watcher: Watcher) -> list[Finding]:
         findings.append(Finding(kind="schema", detail=str(error), fix=_AGAIN))
 
     def problem(name: str) -> Finding | None:
-        if not os.path.isfile(path := f"{root}/{name}"):  # noqa: PTH113 (a Path takes as long as a clip's hash)
+        if not os.path.isfile(path := f"{root}/{name}"):  # noqa: PTH113 (a Path for each clip is slow)
             return Finding(kind="missing", file=name, detail="it is missing", fix=_AGAIN)
         if sha256_of(path) != expected[name]:
             return Finding(kind="changed", file=name, detail="it does not have its checksum", fix=_AGAIN)
